@@ -1,0 +1,121 @@
+"""The source archives: where each comes from and whose work it is."""
+
+from dataclasses import dataclass
+
+
+@dataclass(frozen=True)
+class Archive:
+    title: str
+    file: str
+    citation: str
+    site: str | None = None
+    """The authors' folder or page."""
+    automatic: bool = True
+    """Whether `site + file` is fetched when no copy is at hand."""
+    sha256: str | None = None
+    """Of the official file, where known. A copy with another hash is judged by its contents."""
+    encoding: str = "utf-8"
+    nltk: str | None = None
+    """The name of the same corpus in NLTK's data."""
+    terms: str = "No licence is known; cite the authors."
+    note: str = ""
+    """Ends the instructions."""
+
+    @property
+    def url(self) -> str | None:
+        return self.site + self.file if self.site and self.automatic else None
+
+
+_JHU = "https://www.cs.jhu.edu/~mdredze/datasets/sentiment/"
+_CORNELL = "https://www.cs.cornell.edu/people/pabo/movie-review-data/"
+_BLITZER = "Blitzer, Dredze and Pereira (2007), Biographies, Bollywood, Boom-boxes and Blenders"
+_PANG_2004 = "Pang and Lee (2004), A Sentimental Education"
+_PANG_2005 = "Pang and Lee (2005), Seeing Stars"
+_GO = "Go, Bhayani and Huang (2009), Twitter Sentiment Classification using Distant Supervision"
+
+AMAZON = Archive(
+    "Amazon reviews in four domains",
+    "domain_sentiment_data.tar.gz",
+    _BLITZER,
+    _JHU,
+    sha256="e65d4dae3f223316a5db426b2c3f7f3667e9b165f03c024cb4875e11af4cd941",
+)
+AMAZON_LARGE = Archive(
+    "Large Amazon reviews",
+    "unprocessed.tar.gz",
+    _BLITZER,
+    _JHU,
+    automatic=False,
+    encoding="latin-1",
+    note="; at 1.5 GB, it is never downloaded for you",
+)
+SCALE = Archive("Film reviews with ratings", "scale_data.tar.gz", _PANG_2005, _CORNELL)
+POLARITY = Archive(
+    "Film review polarity 2.0",
+    "review_polarity.tar.gz",
+    _PANG_2004,
+    _CORNELL,
+    sha256="fc0dccc2671af5db3c5d8f81f77a1ebfec953ecdd422334062df61ede36b2179",
+    nltk="movie_reviews",
+)
+SNIPPETS = Archive(
+    "Film review snippets",
+    "rt-polaritydata.tar.gz",
+    _PANG_2005,
+    _CORNELL,
+    sha256="a05befe52aafda71d458d188a1c54506a998b1308613ba76bbda2e5029409ce9",
+    encoding="cp1252",
+    nltk="sentence_polarity",
+)
+SUBJECTIVITY = Archive(
+    "Subjective and objective sentences",
+    "rotten_imdb.tar.gz",
+    _PANG_2004,
+    _CORNELL,
+    sha256="985e501fbe891f050e2134be6d4cdb79e955435e240ea8f238b3fdb92ed839aa",
+    encoding="cp1252",
+    nltk="subjectivity",
+)
+PRODUCTS = Archive(
+    "Sentences from product reviews",
+    "CustomerReviewData.zip",
+    "Hu and Liu (2004), Mining and Summarizing Customer Reviews",
+    "https://www.cs.uic.edu/~liub/FBS/",
+    nltk="product_reviews_1",
+)
+CONGRESS = Archive(
+    "Congressional floor debates",
+    "convote_v1.1.tar.gz",
+    "Thomas, Pang and Lee (2006), Get Out the Vote",
+    "https://www.cs.cornell.edu/home/llee/data/convote/",
+)
+TWITTER_SAMPLE = Archive(
+    "Sentiment140 sample, with the thesis's test tweets",
+    "sentiment140-sample.zip",
+    _GO,
+    encoding="latin-1",
+    note="; it has no official download, and trainingandtestdata.zip serves without it",
+)
+TWITTER = Archive(
+    "Sentiment140",
+    "trainingandtestdata.zip",
+    _GO,
+    "http://cs.stanford.edu/people/alecmgo/",
+    sha256="004a3772c8a7ff9bbfeb875880f47f0679d93fc63e5cf9cff72d54a8a6162e57",
+    encoding="latin-1",
+)
+FRENCH = Archive(
+    "French reviews of television series",
+    "sentiment-dataset-fr.zip",
+    "Dong and de Melo (2018), Cross-Lingual Propagation for Deep Sentiment Analysis",
+    "http://sentiment.nlproc.org/",
+    automatic=False,
+    terms="No licence stated; the authors ask to be cited.",
+)
+HOTELS = Archive(
+    "TripAdvisor hotel reviews",
+    "hotel-reviews.jsonl.xz",
+    "Wang, Lu and Zhai (2010), Latent Aspect Rating Analysis on Review Text Data",
+    note="; it has no official download, so you may give rated reviews of your own"
+    " with --stand-in FILE",
+)

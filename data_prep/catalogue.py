@@ -1,0 +1,169 @@
+"""One declaration per corpus."""
+
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+
+from data_prep import archives, readers
+from data_prep.corpus import Document
+
+
+@dataclass(frozen=True)
+class Source:
+    """The files in one archive that make up a corpus."""
+
+    archive: archives.Archive
+    members: tuple[str, ...]
+    """Patterns for the ends of their paths. Every pattern must match a file."""
+    digests: tuple[str, ...] = ()
+    """Those of the copies known to be true; none where no copy has been checked."""
+    family: str | None = None
+    """The files to hold in memory for other corpora in the same archive."""
+    stand_in: str | None = None
+
+
+@dataclass(frozen=True)
+class Dataset:
+    read: Callable[[readers.Files], Iterator[Document]]
+    classes: tuple[str, ...]
+    tokeniser: str
+    sources: tuple[Source, ...]
+    """In order of preference."""
+    fixed_split: bool = False
+
+
+_STARS = ("1", "2", "3", "4", "5")
+_SIDES = ("negative", "positive")
+_KITCHEN = "kitchen_&_housewares"
+
+
+def _amazon(digest: str, *domains: str) -> Dataset:
+    files = tuple(rf"{domain}/{side}\.review" for domain in domains for side in _SIDES)
+    source = Source(archives.AMAZON, files, (digest,), family=r"(negative|positive)\.review")
+    return Dataset(readers.amazon, _STARS, "split", (source,))
+
+
+def _unlabeled(archive: archives.Archive, domain: str) -> Dataset:
+    # Despite the files' name, their reviews have ratings.
+    source = Source(archive, (rf"{domain}/unlabeled\.review",))
+    return Dataset(readers.amazon, _STARS, "split", (source,))
+
+
+def _scale(digest: str, surname: str) -> Dataset:
+    files = tuple(rf"{part}\.\w+\+{surname}" for part in ("subj", r"label\.4class", "rating"))
+    source = Source(archives.SCALE, files, (digest,), family=r"(subj|label|rating)\.[^/]+")
+    return Dataset(readers.scale, ("0", "1", "2", "3"), "split", (source,))
+
+
+def _congress(digest: str, read: Callable[[readers.Files], Iterator[Document]]) -> Dataset:
+    files = tuple(rf"data_stage_three/{part}_set/\w+[YN]\.txt" for part in ("training", "test"))
+    source = Source(archives.CONGRESS, files, (digest,), family="|".join(files))
+    return Dataset(read, ("no", "yes"), "strip", (source,), fixed_split=True)
+
+
+DATASETS = {
+    "amazon-electronics": _amazon("571acb01ef773419", "electronics"),
+    "amazon-dvd": _amazon("17cd56b66b0c5517", "dvd"),
+    "amazon-books": _amazon("ace3181aba5a577c", "books"),
+    "amazon-kitchen": _amazon("e8d9d898705d461a", _KITCHEN),
+    "amazon-all": _amazon("ce1c6c048dde397c", "electronics", "dvd", "books", _KITCHEN),
+    "scale-schwartz": _scale("866bf75da55fd87a", "Schwartz"),
+    "scale-berardinelli": _scale("385eac7675d07811", "Berardinelli"),
+    "scale-renshaw": _scale("c3e8c6e54facabc6", "Renshaw"),
+    "scale-rhodes": _scale("27ef92ea8108ef72", "Rhodes"),
+    "polarity": Dataset(
+        readers.polarity,
+        _SIDES,
+        "strip",
+        (Source(archives.POLARITY, (r"neg/cv\w+\.txt", r"pos/cv\w+\.txt"), ("aa39d00775f45b51",)),),
+    ),
+    "snippets": Dataset(
+        readers.sentences,
+        _SIDES,
+        "strip",
+        (
+            Source(
+                archives.SNIPPETS,
+                (r"rt-polarity\.neg", r"rt-polarity\.pos"),
+                ("53af8a377f29f26b",),
+            ),
+        ),
+    ),
+    "subjectivity": Dataset(
+        readers.sentences,
+        ("objective", "subjective"),
+        "strip",
+        (
+            Source(
+                archives.SUBJECTIVITY,
+                (r"plot\.tok\.gt9\.5000", r"quote\.tok\.gt9\.5000"),
+                ("2c647fdc7861d4da",),
+            ),
+        ),
+    ),
+    "products": Dataset(
+        readers.products,
+        ("-3", "-2", "-1", "1", "2", "3"),
+        "split",
+        (
+            Source(
+                archives.PRODUCTS,
+                tuple(rf"{x}[^/]*\.txt" for x in ("Apex", "Canon", "Creative", "Nikon", "Nokia")),
+                ("02a4477fff690d85",),
+            ),
+        ),
+    ),
+    "congress-segment": _congress("543faf9919810ed1", readers.congress_segments),
+    "congress-speaker": _congress("a372c2c024245959", readers.congress_speakers),
+    "twitter": Dataset(
+        readers.twitter,
+        _SIDES,
+        "split",
+        (
+            Source(
+                archives.TWITTER_SAMPLE,
+                (r"training\.100000\.sample\.csv", r"testdata\.manual\.2009\.05\.25"),
+                ("cd4ed99831c0364b",),
+                stand_in="Tweets drawn from Sentiment140 stand in for the thesis's training set.",
+            ),
+            Source(
+                archives.TWITTER,
+                (r"training\.1600000\.[\w.]+\.csv", r"testdata\.manual\.[\d.]+\.csv"),
+                stand_in="Tweets drawn from Sentiment140, and its later test set, stand in for"
+                " the thesis's.",
+            ),
+        ),
+        fixed_split=True,
+    ),
+    "french": Dataset(
+        readers.french,
+        _SIDES,
+        "unicode",
+        (
+            Source(
+                archives.FRENCH,
+                (r"train\.tsv", r"dev\.tsv", r"test\.tsv"),
+                ("b47cb05364caa7e4",),
+                stand_in="Reviews of television series stand in for the newspaper sentences.",
+            ),
+        ),
+    ),
+    "amazon-large-books": _unlabeled(archives.AMAZON_LARGE, "books"),
+    "amazon-large-music": _unlabeled(archives.AMAZON_LARGE, "music"),
+    "amazon-large-dvd": _unlabeled(archives.AMAZON_LARGE, "dvd"),
+    "amazon-dvd-unlabeled": _unlabeled(archives.AMAZON, "dvd"),
+    "hotel-reviews": Dataset(
+        readers.hotels,
+        _STARS,
+        "split",
+        (
+            Source(
+                archives.HOTELS,
+                (r"hotel-reviews\.jsonl",),
+                ("c63f60a3aca000cb",),
+                stand_in="TripAdvisor hotel reviews stand in for the large Amazon sets.",
+            ),
+        ),
+    ),
+}
+
+NAMES = tuple(DATASETS)

@@ -1,0 +1,93 @@
+"""From a name to a checked corpus."""
+
+import csv
+import io
+import re
+from pathlib import PurePosixPath
+
+from data_prep import checks, containers, download, locations, readers
+from data_prep.catalogue import DATASETS, NAMES, Source
+from data_prep.corpus import Corpus, CorpusUnavailable
+
+
+class _Unusable(Exception):
+    """This copy cannot give the corpus, though another may."""
+
+
+def load(name: str, progress: bool = False) -> Corpus:
+    """Read the first usable copy of a corpus, or else download it.
+
+    `progress` reports a download on stderr. Raises CorpusUnavailable, with instructions.
+    """
+    if name not in DATASETS:
+        raise CorpusUnavailable(f"No corpus is named {name!r}. Choose from {', '.join(NAMES)}.")
+    sources = DATASETS[name].sources
+    problems = []
+    for source in sources:
+        for copy in locations.copies(source.archive):
+            try:
+                return _read(name, source, copy)
+            except _Unusable as problem:
+                problems.append(str(problem))
+
+    official = sources[-1]
+    archive = official.archive
+    if locations.downloadable(archive) and not (locations.cache() / archive.file).exists():
+        try:
+            path = download.fetch(archive, progress)
+            return _read(name, official, locations.Copy(path, archive.encoding))
+        except download.DownloadFailed as cause:
+            problems.append(f"The download failed ({cause})")
+        except _Unusable as problem:
+            problems.append(str(problem))
+    elif archive.url:
+        problems.append("No copy was found, and WEKA_COMPACT_OFFLINE forbids a download")
+    problems.append("No copy was found")
+    raise CorpusUnavailable(f"{problems[0]}. {locations.instructions(archive)}")
+
+
+def _read(name: str, source: Source, copy: locations.Copy) -> Corpus:
+    import numpy as np
+
+    dataset = DATASETS[name]
+    try:
+        documents, digest = checks.canonical(dataset.read(_files(source, copy)), dataset.tokeniser)
+    except containers.DAMAGE as error:
+        raise _Unusable(f"{copy.path} is damaged or unreadable ({error})") from error
+    except (ValueError, LookupError, csv.Error) as error:
+        raise _Unusable(f"{copy.path} is not in its authors' format ({error})") from error
+    if not documents:
+        raise _Unusable(f"{copy.path} holds no documents of {name}")
+    texts, labels, positive, test = zip(*documents, strict=True)
+    return Corpus(
+        name=name,
+        texts=list(texts),
+        classes=dataset.classes,
+        labels=np.array(labels),
+        positive=np.array(positive),
+        test=np.array(test) if dataset.fixed_split else None,
+        tokeniser=dataset.tokeniser,
+        digest=digest,
+        intact=not source.digests or digest in source.digests,
+        stand_in=source.stand_in,
+    )
+
+
+def _files(source: Source, copy: locations.Copy) -> readers.Files:
+    if source.family:
+        members = containers.held_members(copy.path, source.family)
+    else:
+        members = containers.members(copy.path, "|".join(source.members))
+    missing = set(source.members)
+    for name, member in members:
+        if found := {pattern for pattern in source.members if containers.matches(pattern, name)}:
+            missing -= found
+            # Only "\n" ends a line: other line separators occur inside documents.
+            lines = io.TextIOWrapper(member, copy.encoding, errors="replace", newline="\n")
+            yield PurePosixPath(name), (line.rstrip("\r\n") for line in lines)
+    if missing:
+        raise _Unusable(f"{copy.path} lacks {_as_glob(min(missing))}")
+
+
+def _as_glob(pattern: str) -> str:
+    return re.sub(r"(\\w|\[.*?\])[+*](\[YN\])?", "*", pattern).replace("\\", "")

@@ -1,0 +1,151 @@
+"""One reader for each format that the corpora's authors used.
+
+A reader is given its files in any order. It raises ValueError or LookupError on other contents.
+"""
+
+import csv
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from pathlib import PurePosixPath
+
+from data_prep.corpus import Document
+
+Files = Iterable[tuple[PurePosixPath, Iterable[str]]]
+"""Paths with their lines, which have no line ends."""
+
+TWEETS_PER_CLASS = 20_000
+TWEET_SEED = 1
+
+
+def _binary(text: str, positive: bool, test: bool = False) -> Document:
+    return Document(text, int(positive), positive, test)
+
+
+def _starred(text: str, rating: float) -> Iterator[Document]:
+    """A review on the five-star scale. The thesis's sets have no three-star reviews."""
+    if rating not in (1, 2, 3, 4, 5):
+        raise ValueError(f"{rating!r} is not a rating of 1 to 5 stars")
+    if rating != 3:
+        yield Document(text, int(rating) - 1, rating > 3)
+
+
+def amazon(files: Files) -> Iterator[Document]:
+    """Tags on lines of their own. This is not XML: `&` and `<` occur bare, and tags repeat."""
+    for _, file in files:
+        lines = iter(file)
+        fields: dict[str, str] = {}
+        for line in lines:
+            if line in ("<rating>", "<review_text>"):
+                fields[line] = "\n".join(_until(lines, f"</{line[1:]}")).strip()
+            elif line == "</review>":
+                yield from _starred(fields.pop("<review_text>"), float(fields.pop("<rating>")))
+
+
+def _until(lines: Iterator[str], end: str) -> Iterator[str]:
+    for line in lines:
+        if line == end:
+            return
+        yield line
+    raise ValueError(f"a file ends before {end}")
+
+
+def scale(files: Files) -> Iterator[Document]:
+    """Three parallel files for one author.
+
+    Section 5.1 puts the last negative rating at 0.5, but Table 2.1's shares need 0.51.
+    """
+    columns = {path.name.split(".")[0]: list(filter(None, lines)) for path, lines in files}
+    for text, label, rating in zip(
+        columns["subj"], columns["label"], columns["rating"], strict=True
+    ):
+        yield Document(text, ("0", "1", "2", "3").index(label), float(rating) > 0.51)
+
+
+def polarity(files: Files) -> Iterator[Document]:
+    """A review in each file, under `neg` or `pos`."""
+    for path, lines in files:
+        yield _binary("\n".join(lines), path.parent.name == "pos")
+
+
+def sentences(files: Files) -> Iterator[Document]:
+    """A sentence on each line and a file for each class. `quote` is the subjective class."""
+    for path, lines in files:
+        positive = path.suffix == ".pos" or path.name.startswith("quote")
+        yield from (_binary(line.strip(), positive) for line in lines if line)
+
+
+def products(files: Files) -> Iterator[Document]:
+    """Lines of `feature[+2]##sentence` that rate exactly one feature, named in the sentence."""
+    for _, lines in files:
+        for line in lines:
+            notes, mark, text = line.partition("##")
+            rating = re.search(r"\[([+-][123])\]", notes)
+            if mark and rating and not re.search(r",|\[[up]\]", notes):
+                value = int(rating[1])
+                yield Document(text.strip(), (-3, -2, -1, 1, 2, 3).index(value), value > 0)
+
+
+def congress_segments(files: Files) -> Iterator[Document]:
+    """A speech segment in each file, named `debate_speaker_page_xxV.txt` with V the vote."""
+    for path, lines in files:
+        yield _speech(path, "\n".join(lines))
+
+
+def congress_speakers(files: Files) -> Iterator[Document]:
+    """All that one speaker said in one debate, in the order of the record."""
+    speakers = defaultdict(list)
+    for path, lines in files:
+        debate, speaker, *_ = path.name.split("_")
+        speakers[path.parent.name, debate, speaker].append((path, "\n".join(lines)))
+    for segments in speakers.values():
+        segments.sort()
+        yield _speech(segments[0][0], "\n".join(text for _, text in segments))
+
+
+def _speech(path: PurePosixPath, text: str) -> Document:
+    return _binary(text, path.stem.endswith("Y"), path.parent.name == "test_set")
+
+
+def twitter(files: Files) -> Iterator[Document]:
+    """Every test tweet, and a fixed draw of training tweets as large as the thesis's.
+
+    Neutral test tweets (label 2) count as positive, as Table 6.11's majority value needs.
+    """
+    import numpy as np
+
+    training: dict[bool, list[str]] = {False: [], True: []}
+    for path, lines in files:
+        filled = filter(None, lines)
+        rows = csv.reader(filled) if path.suffix == ".csv" else (x.split(";;", 5) for x in filled)
+        for label, _, _, _, _, text in rows:
+            positive = {"0": False, "2": True, "4": True}[label]
+            if path.name.startswith("testdata"):
+                yield _binary(text, positive, test=True)
+            else:
+                training[positive].append(text)
+    for positive, texts in training.items():
+        texts.sort()
+        # NumPy promises that RandomState's stream, unlike Generator's, never changes.
+        drawn = np.random.RandomState(TWEET_SEED).permutation(len(texts))[:TWEETS_PER_CLASS]
+        yield from (_binary(texts[index], positive) for index in drawn)
+
+
+def french(files: Files) -> Iterator[Document]:
+    """Lines of 0 or 1, a tab and the text. The parts are pooled, for cross-validation."""
+    for _, lines in files:
+        for line in filter(None, lines):
+            label, text = line.split("\t", 1)
+            yield _binary(text, {"0": False, "1": True}[label])
+
+
+def hotels(files: Files) -> Iterator[Document]:
+    """A JSON object with `rating` and `text` on each line."""
+    for _, lines in files:
+        for line in filter(None, lines):
+            match json.loads(line):
+                case {"text": str(text), "rating": rating}:
+                    yield from _starred(text, rating)
+                case _:
+                    raise ValueError("a line has no text or no rating")
