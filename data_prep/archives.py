@@ -32,6 +32,7 @@ _BLITZER = "Blitzer, Dredze and Pereira (2007), Biographies, Bollywood, Boom-box
 _PANG_2004 = "Pang and Lee (2004), A Sentimental Education"
 _PANG_2005 = "Pang and Lee (2005), Seeing Stars"
 _GO = "Go, Bhayani and Huang (2009), Twitter Sentiment Classification using Distant Supervision"
+_NLTK_TERMS = "No licence stated in the archive; NLTK distributes its copy under CC BY 4.0."
 
 AMAZON = Archive(
     "Amazon reviews in four domains",
@@ -57,6 +58,7 @@ POLARITY = Archive(
     _CORNELL,
     sha256="fc0dccc2671af5db3c5d8f81f77a1ebfec953ecdd422334062df61ede36b2179",
     nltk="movie_reviews",
+    terms=_NLTK_TERMS,
 )
 SNIPPETS = Archive(
     "Film review snippets",
@@ -66,6 +68,7 @@ SNIPPETS = Archive(
     sha256="a05befe52aafda71d458d188a1c54506a998b1308613ba76bbda2e5029409ce9",
     encoding="cp1252",
     nltk="sentence_polarity",
+    terms=_NLTK_TERMS,
 )
 SUBJECTIVITY = Archive(
     "Subjective and objective sentences",
@@ -75,6 +78,7 @@ SUBJECTIVITY = Archive(
     sha256="985e501fbe891f050e2134be6d4cdb79e955435e240ea8f238b3fdb92ed839aa",
     encoding="cp1252",
     nltk="subjectivity",
+    terms=_NLTK_TERMS,
 )
 PRODUCTS = Archive(
     "Sentences from product reviews",
@@ -82,6 +86,7 @@ PRODUCTS = Archive(
     "Hu and Liu (2004), Mining and Summarizing Customer Reviews",
     "https://www.cs.uic.edu/~liub/FBS/",
     nltk="product_reviews_1",
+    terms=_NLTK_TERMS,
 )
 CONGRESS = Archive(
     "Congressional floor debates",

@@ -84,7 +84,7 @@ DATASETS = {
             Source(
                 archives.SNIPPETS,
                 (r"rt-polarity\.neg", r"rt-polarity\.pos"),
-                ("53af8a377f29f26b",),
+                ("53af8a377f29f26b", "2cacd2550ac99a6e"),  # The second is NLTK's copy.
             ),
         ),
     ),
@@ -96,7 +96,7 @@ DATASETS = {
             Source(
                 archives.SUBJECTIVITY,
                 (r"plot\.tok\.gt9\.5000", r"quote\.tok\.gt9\.5000"),
-                ("2c647fdc7861d4da",),
+                ("2c647fdc7861d4da", "61fc4f87159aa939"),  # The second is NLTK's copy.
             ),
         ),
     ),

@@ -42,7 +42,7 @@ def instructions(archive: Archive) -> str:
     """One sentence: which file, from where, and where to put it."""
     action = f"Put {archive.file}"
     if archive.site:
-        action = f"Get {archive.file} from {archive.url or archive.site} and put it"
+        action = f"Get {archive.file} from {archive.site} and put it"
     return f"{action} in {cache()} or in the folder named by WEKA_COMPACT_MIRROR{archive.note}."
 
 
