@@ -1,0 +1,1 @@
+"""Users' files: reading their tables, finding columns and labels, and writing CSV."""

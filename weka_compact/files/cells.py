@@ -1,0 +1,81 @@
+"""Cells as text, and rows of them as Arrow batches."""
+
+import datetime
+import json
+from collections.abc import Iterable, Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+
+from weka_compact.errors import InputError
+
+BATCH_BYTES = 3_000_000
+MAX_DOCUMENT_BYTES = 10_000_000
+
+Batches = Iterator[pa.RecordBatch]
+
+
+def too_large(place: str) -> InputError:
+    return InputError(
+        f"{place} holds a document of more than {MAX_DOCUMENT_BYTES // 10**6} MB, which is the "
+        "limit. Shorten it or split it into several."
+    )
+
+
+def strings(values: Sequence[str]) -> pa.StringArray:
+    """Like `pa.array`, which takes a second to import pandas wherever that is installed."""
+    # JSON can spell half of an emoji, which UTF-8 cannot.
+    encoded = [value.encode(errors="replace") for value in values]
+    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
+    data = b"".join(encoded)
+    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(data))
+
+
+def as_text(value: object) -> str:
+    """A typed value as its user sees it: 5.0 is "5", and a date has no midnight."""
+    match value:
+        case str():
+            return value
+        case None:
+            return ""
+        case bool():
+            return str(value).lower()
+        case float():
+            return f"{value:.15g}"
+        case datetime.datetime():
+            return str(value).removesuffix(" 00:00:00")
+        case list() | dict():
+            return json.dumps(value, ensure_ascii=False, default=str)
+    return str(value)
+
+
+def unique_names(header: Sequence[str]) -> list[str]:
+    """Tidy column names: a blank one is its position, and a repeated one gets a number."""
+    names: dict[str, None] = {}
+    for position, cell in enumerate(header, 1):
+        name = stem = " ".join(cell.split()) or str(position)
+        copy = 1
+        while name in names:
+            copy += 1
+            name = f"{stem} ({copy})"
+        names[name] = None
+    return list(names)
+
+
+def batched(rows: Iterable[Sequence[str]], columns: Sequence[str]) -> Batches:
+    """Gather rows, each with a cell for every column, into batches of about BATCH_BYTES."""
+    held: list[Sequence[str]] = []
+    size = 0
+    for row in rows:
+        held.append(row)
+        size += sum(map(len, row)) + 16 * len(row)  # so that short cells fill a batch too
+        if size >= BATCH_BYTES:
+            yield _batch(held, columns)
+            held, size = [], 0
+    if held:
+        yield _batch(held, columns)
+
+
+def _batch(rows: Sequence[Sequence[str]], columns: Sequence[str]) -> pa.RecordBatch:
+    arrays = [strings(cells) for cells in zip(*rows, strict=True)]
+    return pa.RecordBatch.from_arrays(arrays, names=list(columns))

@@ -1,0 +1,152 @@
+"""Which columns hold the text and the label."""
+
+import re
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from weka_compact.errors import InputError
+from weka_compact.files.cells import strings
+from weka_compact.files.table import Table
+from weka_compact.files.words import (
+    LABEL_NAMES,
+    TEXT_NAMES,
+    bare_name,
+    fold,
+    is_missing,
+    listing,
+    number,
+)
+
+_FEW_VALUES = 21  # a scale of 0 to 10 with halves
+_TEXT_ENDINGS = ("text", "review", "comment", "body")
+_LABEL_ENDINGS = ("label", "rating", "stars", "sentiment", "polarity")
+# A run of letters, or one character of a script that is written without spaces.
+_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+")
+
+
+@dataclass(frozen=True)
+class Columns:
+    text: tuple[str, ...]
+    label: str | None
+
+
+def choose_columns(
+    table: Table, text: Sequence[str] = (), label: str | None = None, *, need_label: bool = True
+) -> Columns:
+    """Check the columns that the user named, and find the others where one choice makes sense."""
+    texts = tuple(dict.fromkeys(_named(table, name, "--text") for name in text))
+    label = None if label is None else _named(table, label, "--label")
+    if label in texts:
+        raise InputError(f"The column {label!r} cannot be both --text and --label.")
+    if not texts:
+        others = [name for name in table.columns if name != label]
+        texts = (_only(table, _text_candidates(table, others), "text"),)
+    if label is None and need_label:
+        others = [name for name in table.columns if name not in texts]
+        label = _only(table, _label_candidates(table, others), "label")
+    return Columns(texts, label)
+
+
+def texts_of(batch: pa.RecordBatch, columns: Columns) -> pa.StringArray:
+    """Each row's text: its text columns, joined by a line break."""
+    parts = [batch.column(name) for name in columns.text]
+    return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, strings(["\n"])[0])
+
+
+def _named(table: Table, name: str, option: str) -> str:
+    if name in table.columns:
+        return name
+    matches = [column for column in table.columns if fold(column) == fold(name)]
+    if len(matches) == 1:
+        return matches[0]
+    if not matches and name.isdecimal() and 1 <= int(name) <= len(table.columns):
+        return table.columns[int(name) - 1]
+    hint = (
+        " If its first row holds their names, add --header." if table.columns[-1].isdigit() else ""
+    )
+    raise InputError(
+        f"{table.name} has no column {name!r} for {option}. "
+        f"Its columns are {listing(table.columns, 50)}.{hint}"
+    )
+
+
+def _only(table: Table, candidates: Sequence[str], role: str) -> str:
+    if len(candidates) == 1:
+        return candidates[0]
+    if candidates:
+        repeat = ", or repeat it to join several" if role == "text" else ""
+        raise InputError(
+            f"The {role} of {table.name} could be in any of {listing(candidates, 50)}. "
+            f"Choose with --{role}{repeat}."
+        )
+    if len(table.columns) == 1:
+        raise InputError(
+            f"{table.name} has one column, {table.columns[0]!r}, but needs a text and a label. "
+            "If it has more, name the sign between them with --separator."
+        )
+    raise InputError(
+        f"No column of {table.name} looks like the {role}. Its columns are "
+        f"{listing(table.columns, 50)}. Name one with --{role}."
+    )
+
+
+def _text_candidates(table: Table, names: list[str]) -> list[str]:
+    if len(names) == 1:
+        return names
+    values = {name: _values(table, name, 200) for name in names}
+    words = {name: _mean_words(values[name]) for name in names}
+    prose = [name for name in names if words[name] >= 3]
+    free = [name for name in names if words[name] > 1.5 or (words[name] and not _few(values[name]))]
+    usual = [name for name in names if bare_name(name) in TEXT_NAMES]
+    named = [
+        name
+        for name in names
+        if (name in usual or bare_name(name).endswith(_TEXT_ENDINGS))
+        and (name in free or not values[name] or (words[name] and not prose))
+    ]
+    if named:
+        return _prefer(_prefer(named, prose.__contains__), usual.__contains__)
+    return prose or [name for name in free if bare_name(name) not in LABEL_NAMES]
+
+
+def _label_candidates(table: Table, names: list[str]) -> list[str]:
+    values = {name: _values(table, name) for name in names}
+    short = [name for name in names if _few(values[name]) or _mean_words(values[name][:200]) < 3]
+    named = [name for name in short if bare_name(name) in LABEL_NAMES] or [
+        name for name in short if bare_name(name).endswith(_LABEL_ENDINGS)
+    ]
+    if named:
+        return _prefer(named, lambda name: bool(values[name]))
+    short = [name for name in short if values[name] and bare_name(name) not in ("id", "date")]
+    few = [name for name in short if _few(values[name])]
+    if table.sample_is_whole:  # otherwise a column with one value may be labels in sorted order
+        few = _prefer(few, lambda name: len(set(values[name])) > 1)
+    return few or (short if len(names) == 1 else [])
+
+
+def _prefer(names: list[str], test: Callable[[str], bool]) -> list[str]:
+    return list(filter(test, names)) or names
+
+
+def _values(table: Table, name: str, most: int | None = None) -> list[str]:
+    starts = (cell[:200] for cell in table.sample.column(name).slice(0, most).to_pylist())
+    return [start for start in starts if not is_missing(start)]
+
+
+def _few(values: Sequence[str]) -> bool:
+    distinct = len(set(map(fold, values)))
+    return distinct <= _FEW_VALUES and distinct < len(values)
+
+
+def _mean_words(values: Sequence[str]) -> float:
+    """Words per cell. Ratings, dates, codes and addresses of pages count for none."""
+    total = 0
+    for value in values:
+        digits = sum(map(str.isdigit, value))
+        is_link = "://" in value and " " not in value
+        if 5 * digits < len(value) and not is_link and number(value) is None:
+            total += len(_WORD.findall(value))
+    return total / max(len(values), 1)

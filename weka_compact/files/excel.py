@@ -1,0 +1,65 @@
+"""Excel and OpenDocument workbooks."""
+
+from pathlib import Path
+
+from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
+
+from weka_compact.errors import InputError
+from weka_compact.files.cells import Batches, as_text, batched
+from weka_compact.files.layout import HEAD_ROWS, filled, find_layout, named_header
+from weka_compact.files.words import fold, listing
+
+
+def read_excel(path: Path, notes: list[str], *, header: bool | None, sheet: str | None) -> Batches:
+    try:
+        with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
+            name = _named_sheet(book, sheet, path) if sheet else _only_table(book, path, notes)
+            rows = _rows(book, name)
+    except CalamineError as error:
+        raise InputError(
+            f"{path} cannot be read as a workbook: {error}. Save it again as .xlsx or CSV, "
+            "with no password."
+        ) from None
+    layout = find_layout(rows[:HEAD_ROWS], header)
+    notes.extend(layout.notes)
+    yield from batched(rows[layout.start :], layout.columns)
+
+
+def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[str]]:
+    values = book.get_sheet_by_name(sheet).to_python(nrows=most)
+    return [[as_text(value) for value in row] for row in values]
+
+
+def _named_sheet(book: CalamineWorkbook, sheet: str, path: Path) -> str:
+    for name in book.sheet_names:
+        if fold(name) == fold(sheet):
+            return name
+    if sheet.isdecimal() and 1 <= int(sheet) <= len(book.sheet_names):
+        return book.sheet_names[int(sheet) - 1]
+    raise InputError(
+        f"{path} has no sheet {sheet!r}. Give --sheet one of {listing(book.sheet_names)}."
+    )
+
+
+def _only_table(book: CalamineWorkbook, path: Path, notes: list[str]) -> str:
+    """The one sheet that holds a table, among empty ones and pages of notes."""
+    names = [
+        sheet.name
+        for sheet in book.sheets_metadata
+        if sheet.typ == SheetTypeEnum.WorkSheet and sheet.visible == SheetVisibleEnum.Visible
+    ]
+    if not names:
+        raise InputError(f"{path} has no visible sheet. Name one with --sheet.")
+    if len(names) == 1:
+        return names[0]
+    ranks = {}
+    for name in names:
+        rows = [row for row in _rows(book, name, HEAD_ROWS) if filled(row)]
+        is_grid = sum(filled(row) > 1 for row in rows) > 1
+        ranks[name] = (bool(rows), named_header(rows) is not None, is_grid)
+    best = [name for name in names if ranks[name] == max(ranks.values())]
+    if len(best) > 1 and ranks[best[0]][0]:
+        raise InputError(f"{path} has several tables: {listing(best)}. Choose one with --sheet.")
+    if others := [name for name in names if name != best[0] and ranks[name][0]]:
+        notes.append(f"Read the sheet {best[0]!r}, not {listing(others)}. --sheet changes that.")
+    return best[0]

@@ -1,0 +1,48 @@
+"""A folder with a subfolder for each class and a file for each document."""
+
+from collections.abc import Iterator
+from pathlib import Path
+
+from weka_compact.errors import InputError
+from weka_compact.files.cells import MAX_DOCUMENT_BYTES, Batches, batched, too_large
+from weka_compact.files.streams import undecodable
+from weka_compact.files.words import listing
+
+_SYSTEM_FILES = frozenset({"thumbs.db", "desktop.ini", "__macosx"})
+
+
+def read_folder(root: Path, notes: list[str], *, encoding: str | None) -> Batches:
+    """With no subfolder, the files are documents with no label."""
+    entries = _entries(root)
+    classes = [entry for entry in entries if entry.is_dir()]
+    if not classes:
+        rows = ([file.name, _text(file, encoding)] for file in entries)
+        return batched(rows, ["file", "text"])
+    if loose := [entry.name for entry in entries if not entry.is_dir()]:
+        notes.append(f"Left out what is in no class's folder: {listing(loose, 5)}.")
+    return batched(_labelled(classes, encoding), ["file", "label", "text"])
+
+
+def _labelled(classes: list[Path], encoding: str | None) -> Iterator[list[str]]:
+    for folder in classes:
+        for file in _entries(folder):
+            if file.is_dir():
+                raise InputError(
+                    f"{file} is a folder where a document should be. Give the folder whose "
+                    f"subfolders are the classes, perhaps {folder}."
+                )
+            yield [f"{folder.name}/{file.name}", folder.name, _text(file, encoding)]
+
+
+def _entries(folder: Path) -> list[Path]:
+    names = sorted(entry.name for entry in folder.iterdir())
+    return [folder / name for name in names if name[0] != "." and name.lower() not in _SYSTEM_FILES]
+
+
+def _text(file: Path, encoding: str | None) -> str:
+    if file.stat().st_size > MAX_DOCUMENT_BYTES:
+        raise too_large(str(file))
+    try:
+        return file.read_text(encoding or "utf-8").removeprefix("\ufeff").rstrip("\n")
+    except UnicodeError as error:
+        raise undecodable(str(file), error, encoding) from None

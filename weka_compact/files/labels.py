@@ -1,0 +1,238 @@
+"""From the distinct values of a label column to a task."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, field
+from typing import Any, Literal
+
+from weka_compact.errors import InputError
+from weka_compact.files.words import fold, is_missing, listing, number, out_of
+
+MAX_CLASSES = 100
+MISSING = -1
+DROPPED = -2
+
+_BLANKS = ("-", "–", "—", "none")  # missing among numbers, but labels beside "+" or "severe"
+_TONES = (
+    {"negative", "neg", "négatif", "negatif", "négative", "negativ", "negativo"},
+    {"neutral", "neu", "neutre", "neutro", "mixed"},
+    {"positive", "pos", "positif", "positiv", "positivo"},
+)
+_LOW = _TONES[0] | set(
+    """no n false f bad poor - rotten dislike disliked down unhappy sad dissatisfied unsatisfied
+    unfavorable unfavourable low non nein faux falsch mauvais 👎""".split()  # noqa: SIM905
+)
+_HIGH = _TONES[2] | set(
+    """yes y true t good great + fresh like liked up happy satisfied favorable favourable
+    recommended high oui ja vrai wahr bon 👍""".split()  # noqa: SIM905
+)
+
+
+@dataclass(frozen=True)
+class Task:
+    """The classes, lowest first, and which of them count as positive when words are scored."""
+
+    kind: Literal["binary", "ordinal", "nominal"]
+    classes: tuple[str, ...]
+    positive: tuple[bool, ...]
+    # The position of each rating, where ratings were collapsed into two classes.
+    collapsed: Mapping[str, int] = field(default_factory=dict, hash=False)
+    # Nothing in the names of two labels says which is positive.
+    guessed: bool = False
+
+    def position(self, raw: str) -> int | None:
+        """The place in `classes` of a label cell, MISSING, DROPPED, or None if it is unknown."""
+        key = _key(raw)
+        for name, place in (*self.collapsed.items(), *_places(self.classes)):
+            if _key(name) == key:
+                return place
+        return MISSING if is_missing(raw) or key in _BLANKS else None
+
+    def describe(self) -> str:
+        """One sentence on what the task is and which labels count as positive."""
+        if self.collapsed:
+            low, high, middle = (
+                _names(name for name, place in self.collapsed.items() if place == side)
+                for side in (0, 1, DROPPED)
+            )
+            dropped = f"; dropped: {middle}" if middle else ""
+            return f"Two classes made from the labels (positive: {high}; negative: {low}{dropped})."
+        if self.kind == "binary":
+            why = " (by alphabetical order; --positive changes that)" if self.guessed else ""
+            return (
+                f"Two classes: {self.classes[1]} is positive and {self.classes[0]} negative{why}."
+            )
+        high = _names(name for name, up in zip(self.classes, self.positive, strict=True) if up)
+        order = "ordered" if self.kind == "ordinal" else "unordered"
+        scoring = f"; positive for word scores: {high}" if high else ""
+        return f"{len(self.classes)} {order} classes ({_names(self.classes)}){scoring}."
+
+    def to_dict(self) -> dict[str, Any]:
+        return {
+            "kind": self.kind,
+            "classes": list(self.classes),
+            "positive": list(self.positive),
+            "collapsed": [[name, place] for name, place in self.collapsed.items()],
+            "guessed": self.guessed,
+        }
+
+    @classmethod
+    def from_dict(cls, saved: Mapping[str, Any]) -> "Task":
+        classes, positive = tuple(saved["classes"]), tuple(saved["positive"])
+        return cls(saved["kind"], classes, positive, dict(saved["collapsed"]), saved["guessed"])
+
+
+def read_task(
+    counts: Mapping[str, int],
+    *,
+    positive: Sequence[str] = (),
+    order: Sequence[str] = (),
+    binary: bool = False,
+) -> Task:
+    """Work out the task from each raw label cell's number of rows."""
+    names, rows = _classes(counts, keep=set(map(_key, (*positive, *order))))
+    if len(names) < 2:
+        found = f"Every label is {listing(names.values())}" if names else "No row has a label"
+        raise InputError(f"{found}, but learning needs at least two classes. Check --label.")
+    numeric = not order and _are_ratings(names, rows, counts)
+    if len(names) > MAX_CLASSES and not (numeric and binary):
+        raise _too_many(f"The labels have {len(names):,} different values", numeric)
+    chosen = _occurring(positive, names, "--positive")
+    if len(set(chosen)) == len(names):
+        raise InputError("--positive names every label. Leave at least one to be negative.")
+    scale = _rating_scale(names, binary) if numeric else _named_scale(names, order)
+    if len(names) == 2 and not (numeric and binary):
+        return _pair(names, scale, chosen)
+    keys = list(scale) if scale else sorted(names)
+    classes = tuple(names.get(key, key) for key in keys)
+    middle = (min(scale.values()) + max(scale.values())) / 2 if scale else math.nan
+    high = tuple(key in chosen if chosen else scale.get(key, math.nan) > middle for key in keys)
+    if not binary:
+        return Task("ordinal" if scale else "nominal", classes, high)
+    if not any(high):
+        raise InputError(
+            f"--binary cannot tell which of {listing(classes)} are positive. "
+            "List them from worst to best with --order, or name those with --positive."
+        )
+    sides = {
+        key: 1 if up else DROPPED if scale.get(key) == middle else 0
+        for key, up in zip(keys, high, strict=True)
+        # --positive says nothing of the ratings that no row has.
+        if key in names or not chosen or scale[key] == middle
+    }
+    if 0 not in sides.values():
+        raise InputError("--binary drops the middle rating and --positive names all the others.")
+    collapsed = {names.get(key, key): side for key, side in sides.items()}
+    return Task("binary", ("negative", "positive"), (False, True), collapsed)
+
+
+def _key(raw: str) -> str:
+    value = number(raw)
+    return fold(raw) if value is None else f"{value:.15g}"
+
+
+def _places(names: Iterable[str]) -> list[tuple[str, int]]:
+    return [(name, place) for place, name in enumerate(names)]
+
+
+def _names(names: Iterable[str]) -> str:
+    shown = list(names)
+    return ", ".join(shown if len(shown) <= 12 else [*shown[:3], "...", shown[-1]])
+
+
+def _classes(counts: Mapping[str, int], keep: set[str]) -> tuple[dict[str, str], Counter[str]]:
+    """By key, each class's name (its commonest spelling) and its number of rows."""
+    spellings: Counter[str] = Counter()
+    for raw, count in counts.items():
+        if count and (not is_missing(raw) or (raw.strip() and _key(raw) in keep)):
+            spellings[" ".join(raw.split())] += count
+    names: dict[str, str] = {}
+    rows: Counter[str] = Counter()
+    for spelling in sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling)):
+        key = _key(spelling)
+        names.setdefault(key, spelling if number(key) is None else key)
+        rows[key] += spellings[spelling]
+    others = [key for key in sorted(names) if key not in _BLANKS or key in keep]
+    numeric = len(others) > 1 and all(number(key) is not None for key in others)
+    return {key: names[key] for key in (others if numeric else sorted(names))}, rows
+
+
+def _are_ratings(names: Mapping[str, str], rows: Counter[str], raw: Iterable[str]) -> bool:
+    """Whether the labels are numbers. Refuses numbers among which something else has strayed."""
+    words = [key for key in names if number(key) is None]
+    if words:
+        if len(names) - len(words) > 1 and 2 * sum(rows[key] for key in words) <= rows.total():
+            raise InputError(
+                f"The labels are numbers, except {listing(names[key] for key in words)} in "
+                f"{sum(rows[key] for key in words):,} of the rows. Correct or empty those cells, "
+                "or list every label from worst to best with --order."
+            )
+        return False
+    if len(tops := sorted(set(filter(None, map(out_of, raw))))) > 1:
+        raise InputError(
+            f"Some ratings are out of {tops[0]} and some out of {tops[-1]}. Put them on one scale."
+        )
+    *lower, top = sorted(names, key=float)
+    if len(lower) > 1 and rows[top] == 1 and float(top) > max(10, 2 * float(lower[-1])):
+        raise InputError(
+            f"One row has the label {top}, and the others run from {lower[0]} to {lower[-1]}. "
+            "If it is a total or a slip, remove it. If not, list every label with --order."
+        )
+    return True
+
+
+def _rating_scale(names: Iterable[str], binary: bool) -> dict[str, float]:
+    """Every step from the lowest rating to the highest, in millionths so that steps are exact."""
+    values = sorted(round(float(key) * 10**6) for key in names)
+    low, high = values[0], values[-1]
+    step = math.gcd(*(value - low for value in values))
+    if binary:  # 1 and 5 alone still have a middle, which a test file may hold
+        step = math.gcd(step, 10**6)
+    if (high - low) // step < MAX_CLASSES:
+        values = list(range(low, high + 1, step))
+    elif not binary:
+        raise _too_many(
+            f"Ratings from {low / 10**6:g} to {high / 10**6:g} in steps of {step / 10**6:g} make "
+            f"{(high - low) // step + 1:,} classes",
+            numeric=True,
+        )
+    return {f"{value / 10**6:.15g}": value for value in values}
+
+
+def _named_scale(names: Mapping[str, str], order: Sequence[str]) -> dict[str, float]:
+    """Each label's rank from the lowest up, or nothing if the labels have no order."""
+    if not order:
+        tones = [key for tone in _TONES for key in names if key in tone]
+        one_each = len(names) == 3 and all(len(tone & names.keys()) == 1 for tone in _TONES)
+        return dict(_places(tones)) if one_each else {}
+    keys = _occurring(order, names, "--order")
+    if twice := [names[key] for key, count in Counter(keys).items() if count > 1]:
+        raise InputError(f"--order lists {listing(twice)} more than once.")
+    if absent := [name for key, name in names.items() if key not in keys]:
+        raise InputError(f"--order leaves out {listing(absent)}. List every label, worst first.")
+    return dict(_places(keys))
+
+
+def _occurring(values: Sequence[str], names: Mapping[str, str], option: str) -> list[str]:
+    if absent := [value for value in values if _key(value) not in names]:
+        raise InputError(
+            f"{option} names {listing(absent)}, which no row has. "
+            f"The labels are {listing(names.values())}."
+        )
+    return [_key(value) for value in values]
+
+
+def _pair(names: Mapping[str, str], scale: Mapping[str, float], chosen: Sequence[str]) -> Task:
+    def rank(key: str) -> float:
+        if chosen or scale:
+            return key in chosen if chosen else scale[key]
+        return (key in _HIGH) - (key in _LOW or key.startswith(("not ", "not_", "non-", "non_")))
+
+    low, high = sorted(names, key=lambda key: (rank(key), key))
+    return Task("binary", (names[low], names[high]), (False, True), guessed=rank(low) == rank(high))
+
+
+def _too_many(found: str, numeric: bool) -> InputError:
+    fix = ", round the ratings, or use --binary" if numeric else ""
+    return InputError(f"{found}, and the limit is {MAX_CLASSES} classes. Check --label{fix}.")

@@ -1,0 +1,115 @@
+"""Where a table starts among the first rows of a file or sheet, and whether it has a header."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from statistics import median
+
+from weka_compact.files.cells import unique_names
+from weka_compact.files.words import fold, is_missing, is_usual_name, listing, number
+
+HEAD_ROWS = 200
+_MAX_TITLE_ROWS = 30
+
+Row = Sequence[str]
+
+
+@dataclass(frozen=True)
+class Layout:
+    columns: list[str]
+    start: int  # the index of the first row of data
+    notes: list[str]
+
+
+def filled(row: Row) -> int:
+    return sum(bool(cell.strip()) for cell in row)
+
+
+def commonest(values: Iterable[int]) -> int:
+    """The most frequent value, the largest of those that tie, or 0 if there is none."""
+    counts = Counter(values)
+    return max(counts, key=lambda value: (counts[value], value), default=0)
+
+
+def find_layout(rows: Sequence[Row], header: bool | None) -> Layout:
+    """Tell titles, header and data apart. `header` is None where the user has not said."""
+    places = [place for place, row in enumerate(rows) if filled(row)]
+    if not places:
+        return Layout([], len(rows), [])
+    rows = [rows[place] for place in places]
+    width = commonest(map(len, rows))
+    notes = []
+    top = None if header is False else named_header(rows)
+    if top is not None:
+        header = True
+    else:
+        top = 0 if header is False else _count_titles(rows)
+        if header is None:
+            header = _is_header(rows[top], rows[top + 1 :])
+            notes.append(
+                f"Took {listing(rows[top], 4)} as column names. If that is data, use --no-header."
+                if header
+                else "Found no header, so the columns are named 1, 2 and so on. "
+                "If the first row holds their names, use --header."
+            )
+        if not header:  # a row as wide as the others is data with empty cells
+            top = next(
+                place for place in range(top + 1) if place == top or len(rows[place]) == width
+            )
+    if top:
+        titles = (" ".join(" ".join(row).split()) for row in rows[:top])
+        notes.insert(0, f"Skipped what stands above the table: {listing(titles, 3)}.")
+    columns = unique_names(rows[top] if header else [""] * width)
+    return Layout(columns, places[top] + header, notes)
+
+
+def named_header(rows: Sequence[Row]) -> int | None:
+    """The place of the header, if it can be told by names such as "text" and "rating"."""
+    usual_fill = commonest(map(filled, rows))
+    ranks = {}
+    for place, row in enumerate(rows[:_MAX_TITLE_ROWS]):
+        names, fill = sum(map(is_usual_name, row)), filled(row)
+        widest_yet = all(filled(above) < fill for above in rows[:place])
+        if names >= 2 or (names and widest_yet and not _recurs(row, rows[place + 1 :])):
+            ranks[place] = (min(names, 2), fill)
+    best = max(ranks, key=ranks.__getitem__, default=None)
+    # "Reviews" alone above wider rows is a title.
+    return None if best is None or ranks[best][1] == 1 < usual_fill else best
+
+
+def _recurs(row: Row, below: Sequence[Row]) -> bool:
+    """Whether a usual name is only a value, like "review" in a column of kinds of document."""
+    return any(
+        is_usual_name(cell) and other != row and other[place : place + 1] == [cell]
+        for place, cell in enumerate(row)
+        for other in below
+    )
+
+
+def _count_titles(rows: Sequence[Row]) -> int:
+    usual_fill = commonest(map(filled, rows))
+    enough = usual_fill // 2 + 1
+    return next((at for at, row in enumerate(rows[:_MAX_TITLE_ROWS]) if filled(row) >= enough), 0)
+
+
+def _is_header(first: Row, below: Sequence[Row]) -> bool:
+    """Whether a row with no usual name is unlike the rows under it."""
+    like_data = unlike_data = False
+    for place, cell in enumerate(first):
+        values = [row[place] for row in below if place < len(row) and not is_missing(row[place])]
+        if not values or is_missing(cell):
+            continue
+        distinct = set(map(fold, values))
+        if sum(number(value) is not None for value in values) > 0.8 * len(values):
+            if number(cell) is None:
+                return True
+            like_data = True
+        elif cell == str(place - (first[0] == "")):  # pandas numbers the columns that have no name
+            return True
+        elif fold(cell) in distinct or len(cell) > 40:
+            like_data = True
+        elif len(distinct) <= len(values) / 3 and len(values[0].split()) == 1:
+            unlike_data = True
+        elif len(first) > 1 and len(cell.split()) == 1:
+            unlike_data |= median(len(value.split()) for value in values) >= 3
+    return unlike_data and not like_data

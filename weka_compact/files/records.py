@@ -1,0 +1,112 @@
+"""Splitting separated text into cells: by Arrow where it is regular, else row by row."""
+
+import re
+from collections.abc import Iterator, Sequence
+
+import numpy as np
+import pyarrow as pa
+from pyarrow import csv
+
+_LINE_END = re.compile(r"\r\n?|\n|\Z")
+_QUOTED = re.compile(r' *"((?:[^"]++|"")*+)(" *)?')
+_QUOTE, _TAB, _LF, _CR = b'"\t\n\r'
+
+
+def split_regular(
+    data: bytes, separator: str, columns: Sequence[str]
+) -> tuple[pa.Table, int] | None:
+    """The whole rows that `data` starts with and their size in bytes, if they follow RFC 4180.
+
+    Arrow reads on past a stray quote and joins rows without a word, so the quotes are checked
+    first: each odd one must open a cell or follow another, and each even one the reverse.
+    """
+    if len(separator.encode()) != 1 or len(columns) == 1:
+        return None
+    codes = np.frombuffer(data, np.uint8)
+    quotes = np.flatnonzero(codes == _QUOTE)
+    opening, closing = quotes[::2], quotes[1::2]
+    beside = np.concatenate([opening[opening > 0] - 1, closing[closing < len(data) - 1] + 1])
+    if not np.isin(codes[beside], [ord(separator), _QUOTE, _LF, _CR]).all():
+        return None
+    if separator == "\t" and (np.searchsorted(quotes, np.flatnonzero(codes == _TAB)) % 2).any():
+        return None
+    end, before = len(data), len(quotes)
+    while before % 2:  # the last row runs on into the next block
+        end = data.rfind(b"\n", 0, quotes[before - 1]) + 1
+        before = int(np.searchsorted(quotes, end))
+    try:
+        table = csv.read_csv(
+            pa.BufferReader(pa.py_buffer(data)[:end]),
+            csv.ReadOptions(column_names=columns, use_threads=False, block_size=len(data) + 1),
+            csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
+        )
+    except pa.ArrowInvalid:  # `split_rows` either reads these rows or finds the one at fault
+        return None
+    return table, end
+
+
+def split_rows(
+    text: str, separator: str, *, width: int | None = None, final: bool = True
+) -> Iterator[tuple[list[str], int]]:
+    """Each row's cells, and where it ends. A quote that does not enclose a whole cell is text.
+
+    Unless `final`, this stops before a row whose quote may close in text that is still to come.
+    """
+    start = 0
+    while start < len(text):
+        stop, end = _line_end(text, start)
+        line = text[start:stop]
+        cells = line.split(separator)
+        if '"' in line and any(cell.lstrip(" ").startswith('"') for cell in cells):
+            row = _quoted_row(text, start, separator, final)
+            if row is None:
+                return
+            if separator != "\t" or not _joins_rows(row[0], text[start : row[1]], width):
+                cells, end = row
+        yield cells, end
+        start = end
+
+
+def _line_end(text: str, start: int) -> tuple[int, int]:
+    found = _LINE_END.search(text, start)
+    assert found  # the end of the text matches
+    return found.span()
+
+
+def _quoted_row(text: str, at: int, separator: str, final: bool) -> tuple[list[str], int] | None:
+    cells = []
+    stop, end = _line_end(text, at)
+    while True:
+        quoted = _QUOTED.match(text, at)
+        if quoted and not quoted[2] and not final:
+            return None
+        if quoted and quoted[2] and _ends_cell(text, quoted.end(), separator):
+            cells.append(quoted[1].replace('""', '"'))
+            at = quoted.end()
+            if at > stop:
+                stop, end = _line_end(text, at)
+        else:
+            after = text.find(separator, at, stop)
+            after = stop if after < 0 else after
+            cells.append(text[at:after])
+            at = after
+        if at == stop:
+            return cells, end
+        at += len(separator)
+
+
+def _ends_cell(text: str, at: int, separator: str) -> bool:
+    return at == len(text) or text.startswith((separator, "\n", "\r"), at)
+
+
+def _joins_rows(cells: Sequence[str], source: str, width: int | None) -> bool:
+    """Whether two stray quotes only look like a pair, as happens in TSV written with no quoting.
+
+    They do if they enclose a tab, and the lines that they stand on are whole rows without them.
+    """
+    if not any("\t" in cell for cell in cells):
+        return False
+    lines = re.split("[\r\n]+", source.rstrip("\r\n"))
+    first, last = (line.count("\t") + 1 for line in (lines[0], lines[-1]))
+    return first == last == width if width else len(lines) > 1 and first == last > 1

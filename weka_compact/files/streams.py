@@ -1,0 +1,88 @@
+"""A text file, compressed or not, as a stream of UTF-8."""
+
+import bz2
+import codecs
+import gzip
+import lzma
+import sys
+import zipfile
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path, PurePosixPath
+from typing import Any, BinaryIO
+
+from weka_compact.errors import InputError
+from weka_compact.files.cells import BATCH_BYTES, MAX_DOCUMENT_BYTES, too_large
+from weka_compact.files.words import listing
+
+_OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, ".xz": lzma.open}
+
+# Escapes and other columns make a row longer than its document.
+MAX_ROW_BYTES = 3 * MAX_DOCUMENT_BYTES
+
+
+def open_bytes(path: Path | None) -> tuple[BinaryIO, str]:
+    """The unpacked bytes of a file, or standard input for None, and their format's suffix."""
+    if path is None:
+        return sys.stdin.buffer, ""
+    suffix = path.suffix.lower()
+    if suffix in _OPENERS:
+        return _OPENERS[suffix](path, "rb"), Path(path.stem).suffix.lower()
+    if suffix != ".zip":
+        return path.open("rb"), suffix
+    with zipfile.ZipFile(path) as archive:
+        names = [name for name in archive.namelist() if _is_data(name)]
+        if len(names) != 1:
+            raise InputError(
+                f"{path} must hold one file, but holds {listing(names) or 'none'}. "
+                "Unpack it and give the file or folder to read."
+            )
+        if archive.getinfo(names[0]).flag_bits & 1:
+            raise InputError(f"{path} has a password. Unpack it first.")
+        member: Any = archive.open(names[0])
+    return member, PurePosixPath(names[0]).suffix.lower()
+
+
+def _is_data(member: str) -> bool:
+    name = member.rpartition("/")[2].lower()
+    return bool(name) and not name.startswith((".", "readme", "license", "licence"))
+
+
+def chunks(stream: BinaryIO, encoding: str | None) -> Iterator[bytes]:
+    """The stream as UTF-8 with no byte-order mark. Whoever parses UTF-8 input checks it."""
+    pieces: Iterator[bytes] = iter(lambda: stream.read(BATCH_BYTES), b"")
+    if encoding:
+        pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding))
+    yield next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+    yield from pieces
+
+
+def blocks(pieces: Iterable[bytes], name: str) -> Iterator[bytes]:
+    """Cut a stream again so that each block is whole lines. Blank lines at its end are left out."""
+    held = b""
+    for piece in pieces:
+        end = len(held.rstrip(b"\r\n"))
+        cut = (held.rfind(b"\n", 0, end) + 1) or (held.rfind(b"\r", 0, end) + 1)
+        if cut:
+            yield held[:cut]
+        held = held[cut:] + piece
+        if len(held) > MAX_ROW_BYTES + len(piece):
+            raise too_large(name)
+    if last := held.rstrip(b"\r\n"):
+        yield last
+
+
+def lines(pieces: Iterable[bytes], name: str) -> Iterator[str]:
+    """Lines without their ends. Only CR and LF end one: U+0085 and U+2028 occur inside texts."""
+    for block in blocks(pieces, name):
+        yield from map(bytes.decode, block.splitlines())
+
+
+def undecodable(name: str, error: UnicodeError, encoding: str | None) -> InputError:
+    near = ""
+    if isinstance(error, UnicodeDecodeError):
+        near = f" (near {bytes(error.object[max(error.start - 20, 0) : error.end + 10])!r})"
+    return InputError(
+        f"{name} is not {encoding or 'UTF-8'} text{near}. Save it as UTF-8, or name its encoding: "
+        "--encoding cp1252 for Excel's CSV in Western Europe and the Americas, --encoding utf-16 "
+        "for its Unicode Text."
+    )

@@ -1,0 +1,189 @@
+"""Any supported file as one kind of table: columns of text, streamed in batches."""
+
+import lzma
+import re
+import zipfile
+import zlib
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, nullcontext
+from itertools import chain
+from pathlib import Path
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from weka_compact.errors import InputError
+from weka_compact.files.arff import read_arff
+from weka_compact.files.cells import MAX_DOCUMENT_BYTES, Batches, too_large
+from weka_compact.files.delimited import read_delimited
+from weka_compact.files.folder import read_folder
+from weka_compact.files.jsonl import read_json
+from weka_compact.files.lines import read_fasttext
+from weka_compact.files.separators import given_separator
+from weka_compact.files.streams import chunks, open_bytes, undecodable
+
+SAMPLE_ROWS = 1_000
+
+_WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
+_PARQUET = (".parquet", ".pq")
+_ARCHIVES = (".tar", ".tgz", ".7z", ".rar", ".zst")
+_JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
+_ARFF_START = re.compile(rb"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
+_FASTTEXT_START = re.compile(rb"\s*+(?:[^\n]* )?__label__")
+
+
+class Table:
+    """The rows of a file. Every column is text, and a missing cell is "".
+
+    `sample` is the first rows, and `sample_is_whole` says that there are no more. `notes` are for
+    the user. A pass can add to them, so show them after it.
+    """
+
+    def __init__(self, name: str, read: Callable[[list[str]], Batches], *, once: bool) -> None:
+        self.name = name
+        self.notes: list[str] = []
+        self._read = None if once else read
+        rest = read(self.notes)
+        first = next(rest, None)
+        if first is None:
+            raise InputError(f"{name} has no rows of data.")
+        head = [first]
+        # Reading on would hold back a stream, unless the first batch is a small one.
+        if first.num_rows < SAMPLE_ROWS and (second := next(rest, None)) is not None:
+            head.append(second)
+        self.columns: list[str] = first.schema.names
+        self.sample: pa.Table = pa.Table.from_batches(head).slice(0, SAMPLE_ROWS)
+        self.sample_is_whole = len(head) == 1 and first.num_rows < SAMPLE_ROWS
+        self._begun: Batches | None = chain(head, rest)
+
+    def batches(self) -> Batches:
+        """One pass over the rows. A file allows any number of passes, and a pipe only one."""
+        begun, self._begun = self._begun, None
+        if begun is not None:
+            return begun
+        if self._read is None:
+            raise InputError(f"{self.name} can be read only once. Save it to a file first.")
+        return self._read([])
+
+
+def open_table(
+    source: Path | str,
+    *,
+    separator: str | None = None,
+    header: bool | None = None,
+    encoding: str | None = None,
+    sheet: str | None = None,
+) -> Table:
+    """Open a file, a folder, or "-" for standard input. Options left at None are worked out."""
+    path = None if str(source) == "-" else Path(source)
+    name = "standard input" if path is None else str(path)
+    separator = None if separator is None else given_separator(separator)
+    if encoding:
+        try:
+            "a".encode(encoding)
+        except (LookupError, ValueError):
+            raise InputError(
+                f"--encoding {encoding} is not known. Usual ones are utf-8, cp1252 and utf-16."
+            ) from None
+
+    def read(notes: list[str]) -> Batches:
+        with _explained(name, encoding):
+            if path and path.is_dir():
+                batches = read_folder(path, notes, encoding=encoding)
+            elif path and path.suffix.lower() in _WORKBOOKS:
+                from weka_compact.files.excel import read_excel
+
+                batches = read_excel(path, notes, header=header, sheet=sheet)
+            elif path and path.suffix.lower() in _PARQUET:
+                from weka_compact.files.parquet import read_parquet
+
+                batches = read_parquet(path)
+            else:
+                batches = _read_text(path, name, notes, separator, header, encoding)
+            yield from _checked(batches, name, notes)
+
+    with _explained(name, encoding):
+        return Table(name, read, once=path is None or not (path.is_file() or path.is_dir()))
+
+
+def _read_text(
+    path: Path | None,
+    name: str,
+    notes: list[str],
+    separator: str | None,
+    header: bool | None,
+    encoding: str | None,
+) -> Batches:
+    stream, suffix = open_bytes(path)
+    with stream if path else nullcontext():
+        if suffix in _ARCHIVES + _WORKBOOKS + _PARQUET:
+            raise InputError(f"{name} is an archive. Unpack it, and give the file or folder in it.")
+        pieces = chunks(stream, encoding)
+        first = next(pieces)
+        pieces = chain([first], pieces)
+        start = b"" if separator else first[:100_000]
+        if suffix == ".arff" or _ARFF_START.match(start):
+            yield from read_arff(pieces, name, notes)
+        elif suffix in (".json", ".jsonl", ".ndjson") or _JSON_START.match(start):
+            yield from read_json(pieces, name, notes, by_line=suffix != ".json")
+        elif _FASTTEXT_START.match(start):
+            yield from read_fasttext(pieces, name)
+        else:
+            is_table = suffix in (".csv", ".tsv", ".tab")
+            yield from read_delimited(
+                pieces, name, notes, separator=separator, header=header, is_table=is_table
+            )
+
+
+@contextmanager
+def _explained(name: str, encoding: str | None) -> Iterator[None]:
+    """Turn the libraries' errors into messages about the user's file."""
+    try:
+        yield
+    except UnicodeError as error:
+        raise undecodable(name, error, encoding) from None
+    except FileNotFoundError as error:
+        raise InputError(f"There is no file or folder {error.filename or name}.") from None
+    except PermissionError as error:
+        raise InputError(f"You have no permission to read {error.filename or name}.") from None
+    except (
+        OSError,
+        EOFError,
+        NotImplementedError,
+        lzma.LZMAError,
+        zlib.error,
+        zipfile.BadZipFile,
+        pa.ArrowInvalid,
+    ) as error:
+        raise InputError(
+            f"{name} cannot be read: {str(error).rstrip('.')}. It may be damaged, cut short, or "
+            "not in the format that its name says."
+        ) from None
+
+
+def _checked(batches: Batches, name: str, notes: list[str]) -> Batches:
+    """Refuse a document past the limit, and leave out rows that are empty in every column."""
+    seen = kept = 0
+    for batch in batches:
+        for column in batch.columns if batch.nbytes > MAX_DOCUMENT_BYTES else ():
+            sizes = pc.binary_length(column).to_pylist()
+            if max(sizes) > MAX_DOCUMENT_BYTES:
+                raise too_large(f"Row {seen + sizes.index(max(sizes)) + 1:,} of {name}")
+        seen += batch.num_rows
+        # In a lone column an empty row is a document with no text, and keeps the others in line.
+        batch = _without_empty_rows(batch) if batch.num_columns > 1 else batch
+        kept += batch.num_rows
+        if batch.num_rows:
+            yield batch
+    if empty := seen - kept:
+        notes.append(f"Skipped {empty:,} empty row{'s' * (empty > 1)}.")
+
+
+def _without_empty_rows(batch: pa.RecordBatch) -> pa.RecordBatch:
+    keep = None
+    for column in batch.columns:
+        has_text = pc.match_substring_regex(column, r"^\s*\S")
+        keep = has_text if keep is None else pc.or_(keep, has_text)
+        if keep.false_count == 0:
+            return batch
+    return batch.filter(keep)

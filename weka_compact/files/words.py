@@ -1,0 +1,69 @@
+"""What the words in a table mean: usual column names, numbers and missing values."""
+
+import re
+import unicodedata
+from collections.abc import Iterable
+
+TEXT_NAMES = frozenset(
+    """text texts review reviews body content comment comments sentence tweet message document
+    feedback phrase verbatim texte avis commentaire critique texto comentario kommentar
+    testo""".split()  # noqa: SIM905
+)
+LABEL_NAMES = frozenset(
+    """label labels rating ratings star stars sentiment class polarity score target overall grade
+    note etoiles classe etiquette polarite sterne estrellas""".split()  # noqa: SIM905
+)
+_OTHER_NAMES = frozenset({"id", "title", "summary", "date", "category", "titre"})
+_QUALIFIERS = re.compile(r"^(?:reviews?|customer|user|star|overall|full|raw)(?=...)")
+
+_MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?"})
+_NUMBER = re.compile(
+    r"(?P<value>[+-]?(?:\d{1,20}(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?)"
+    r"(?: ?(?:/|out of|of|sur|von|de) ?(?P<top>\d{1,3})(?:[.,]0)?)?"
+    r"(?:[ -]?(?:stars?|étoiles?|sterne?|estrellas?|points?|[*★⭐%]))?"
+)
+
+
+def fold(cell: str) -> str:
+    """The form in which cells that differ only in case, spacing or Unicode spelling are equal."""
+    plain = unicodedata.normalize("NFKC", cell).replace("−", "-").replace("\ufe0f", "")
+    return " ".join(plain.casefold().split())
+
+
+def is_missing(cell: str) -> bool:
+    return fold(cell) in _MISSING
+
+
+def number(cell: str) -> float | None:
+    """The value of "4", "4.0", "4,5", "4 stars", "4/5" or "★★★★☆"."""
+    folded = fold(cell)
+    if found := _NUMBER.fullmatch(folded):
+        return round(float(found["value"].replace(",", ".")), 6) + 0.0  # -0.0 becomes 0.0
+    if re.fullmatch("[★⭐]+☆*", folded):
+        return float(len(folded.rstrip("☆")))
+    return None
+
+
+def out_of(cell: str) -> int | None:
+    """The top of the scale, where a rating states it: 5 for "4/5"."""
+    found = _NUMBER.fullmatch(fold(cell))
+    return int(found["top"]) if found and found["top"] else None
+
+
+def bare_name(name: str) -> str:
+    """A column name without case, accents, punctuation or a qualifier: "reviewText" is "text"."""
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", name[:80].casefold())))
+    return _QUALIFIERS.sub("", letters)
+
+
+def is_usual_name(cell: str) -> bool:
+    name = bare_name(cell)
+    usual = name in TEXT_NAMES or name in LABEL_NAMES or name in _OTHER_NAMES
+    return usual and not cell.rstrip().endswith((".", "!", ":"))
+
+
+def listing(values: Iterable[str], most: int = 12) -> str:
+    """Values for a message: quoted, shortened, and counted past the first few."""
+    shown = [repr(value if len(value) <= 60 else value[:57] + "...") for value in values]
+    more = f" and {len(shown) - most:,} more" if len(shown) > most else ""
+    return ", ".join(shown[:most]) + more
