@@ -70,6 +70,7 @@ def test_what_is_skipped_is_noted(opened):
     [
         ("5,Lovely room\n1,Dirty and loud\n", ["1", "2"], 2),
         ("pos\tGreat\nneg\tDirty and loud\npos\tWe liked it here\n", ["1", "2"], 3),
+        ('"Small, but clean", positive\n"Too loud for us", negative\n', ["1", "2"], 2),
         ("Lovely, clean, calm;4,5\nDirty, loud, cold;1,5\n", ["1", "2"], 2),
         ("No label on this one,\nLovely room,5\nDirty room,1\n", ["1", "2"], 3),
         ("review,Lovely room,5\nreview,Dirty room,1\n", ["1", "2", "3"], 2),

@@ -127,10 +127,10 @@ def test_arff_rows_may_be_dense_or_sparse(tmp_path):
 
 
 def test_fasttext_labels_may_stand_anywhere(tmp_path):
-    content = "__label__5 Calm, clean\nLoud __label__1\nno label\n"
+    content = "__label__5,Calm, clean\nLoud __label__1,5\nno label\n"
     assert records(tmp_path / "a.train", content) == [
         {"label": "5", "text": "Calm, clean"},
-        {"label": "1", "text": "Loud"},
+        {"label": "1,5", "text": "Loud"},
         {"label": "", "text": "no label"},
     ]
 

@@ -18,7 +18,7 @@ def task_of(*labels, **options):
         ("0 2 4", "0 2 4", "4"),
         ("-1 0 +1", "-1 0 1", "1"),
         ("0.1 0.2 0.30000000000000004", "0.1 0.2 0.3", "0.3"),
-        ("8 9 10 - None", "8 9 10", "10"),
+        ("8 9 10 - None #DIV/0!", "8 9 10", "10"),
         ("Positive neutral NEG", "NEG neutral Positive", "Positive"),
     ],
 )

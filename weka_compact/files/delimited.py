@@ -4,6 +4,8 @@ import re
 from collections.abc import Iterator, Sequence
 from itertools import chain, islice
 
+import numpy as np
+
 from weka_compact.errors import InputError
 from weka_compact.files.cells import Batches, batched, too_large
 from weka_compact.files.layout import HEAD_ROWS, Row, filled, find_layout
@@ -68,7 +70,8 @@ def _least_cells(rows: Sequence[Row], width: int) -> int:
 
 
 def _count_lines(data: bytes) -> int:
-    return data.count(b"\n") or data.count(b"\r")
+    feeds = np.count_nonzero(np.frombuffer(data, np.uint8) == ord("\n"))  # quicker than bytes.count
+    return int(feeds) or data.count(b"\r")
 
 
 def _read_body(

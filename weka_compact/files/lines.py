@@ -8,7 +8,7 @@ from weka_compact.files.cells import Batches, batched
 from weka_compact.files.streams import lines
 from weka_compact.files.words import listing
 
-_LABEL = re.compile(r"__label__(?<!\S__label__)(\S+)[ \t]?")
+_LABEL = re.compile(r"__label__(?<!\S__label__)([^\s,]+(?:,\d(?!\S))?),?[ \t]?")
 
 
 def read_lines(pieces: Iterator[bytes], name: str) -> Batches:
@@ -24,6 +24,6 @@ def read_fasttext(pieces: Iterator[bytes], name: str) -> Batches:
                     f"Line {place:,} of {name} has several labels: {listing(labels)}. "
                     "Keep one for each document."
                 )
-            yield ["".join(labels).rstrip(","), _LABEL.sub("", line).strip()]
+            yield ["".join(labels), _LABEL.sub("", line).strip()]
 
     return batched(rows(), ["label", "text"])

@@ -11,12 +11,15 @@ _MAX_BATCH_ROWS = 20_000  # repeated texts are stored once, so a file's size can
 
 
 def read_parquet(path: Path) -> Batches:
-    with path.open("rb") as stream, ParquetFile(stream, buffer_size=BATCH_BYTES) as file:
+    with (
+        path.open("rb") as stream,
+        ParquetFile(stream, buffer_size=BATCH_BYTES, pre_buffer=False) as file,
+    ):
         about = file.metadata
         size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         rows = min(BATCH_BYTES * about.num_rows // max(size, 1) + 1, _MAX_BATCH_ROWS)
         names = unique_names(file.schema_arrow.names)
-        for batch in file.iter_batches(rows):
+        for batch in file.iter_batches(rows, use_threads=False):
             yield pa.RecordBatch.from_arrays([_as_strings(cells) for cells in batch.columns], names)
 
 

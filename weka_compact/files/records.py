@@ -7,7 +7,7 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
-_LINE_END = re.compile(r"\r\n?|\n|\Z")
+_WINDOW = 4096  # bounds the search for a kind of line end that the file does not use
 _QUOTED = re.compile(r' *"((?:[^"]++|"")*+)(" *)?')
 _QUOTE, _TAB, _LF, _CR = b'"\t\n\r'
 
@@ -69,9 +69,15 @@ def split_rows(
 
 
 def _line_end(text: str, start: int) -> tuple[int, int]:
-    found = _LINE_END.search(text, start)
-    assert found  # the end of the text matches
-    return found.span()
+    """Where a line's text stops and where the next begins. Far quicker than a pattern."""
+    for at in range(start, len(text), _WINDOW):
+        feed = text.find("\n", at, at + _WINDOW)
+        back = text.find("\r", at, at + _WINDOW if feed < 0 else feed)
+        if back >= 0:
+            return back, back + 1 + text.startswith("\n", back + 1)
+        if feed >= 0:
+            return feed, feed + 1
+    return len(text), len(text)
 
 
 def _quoted_row(text: str, at: int, separator: str, final: bool) -> tuple[list[str], int] | None:

@@ -53,7 +53,7 @@ def _rank(rows: Sequence[Row], separator: str, is_table: bool) -> tuple[float, .
     # In prose, a space follows a comma or a semicolon.
     tight = sum(not cell.startswith(" ") for row in regular for cell in row[1:])
     tightness = tight / (len(regular) * (width - 1))
-    labelled = any(_holds_labels(column) for column in zip(*regular[1:], strict=True))
+    labelled = any(_holds_labels(column, is_table) for column in zip(*regular, strict=True))
     if named:
         credible = is_table or share >= 0.5 or tightness > 0.5
     elif len(rows[0]) == 1 and names_the_text(rows[0][0]) and not labelled:
@@ -64,7 +64,10 @@ def _rank(rows: Sequence[Row], separator: str, is_table: bool) -> tuple[float, .
     return (named, round(share, 1), labelled, round(tightness)) if credible else None
 
 
-def _holds_labels(column: Sequence[str]) -> bool:
-    if len(column) >= 2 and all(number(cell) is not None for cell in column):
+def _holds_labels(column: Sequence[str], is_table: bool) -> bool:
+    below = column[1:]  # the first cell may be a name
+    if len(below) >= 2 and all(number(cell) is not None for cell in below):
         return True
-    return len(set(column)) <= len(column) / 2 and all(len(cell.split()) <= 1 for cell in column)
+    too_short_to_repeat = is_table and len(column) <= 10
+    few = len(set(below)) <= len(below) / 2 or too_short_to_repeat
+    return bool(below) and few and all(len(cell.split()) <= 1 for cell in below)

@@ -16,7 +16,8 @@ LABEL_NAMES = frozenset(
 _OTHER_NAMES = frozenset({"id", "title", "summary", "date", "category", "titre"})
 _QUALIFIERS = re.compile(r"^(?:reviews?|customer|user|star|overall|full|raw)(?=...)")
 
-_MISSING = frozenset({"", "na", "n/a", "n.a.", "#n/a", "<na>", "nan", "null", "\\n", "?"})
+_MISSING = frozenset({"", "na", "n/a", "n.a.", "<na>", "nan", "null", "\\n", "?"})
+_SPREADSHEET_ERRORS = frozenset({"#n/a", "#div/0!", "#value!", "#ref!", "#name?", "#num!"})
 _NUMBER = re.compile(
     r"(?P<value>[+-]?(?:\d{1,20}(?:[.,]\d*)?|[.,]\d+)(?:e[+-]?\d{1,2})?)"
     r"(?: ?(?:/|out of|of|sur|von|de) ?(?P<top>\d{1,3})(?:[.,]0)?)?"
@@ -31,7 +32,8 @@ def fold(cell: str) -> str:
 
 
 def is_missing(cell: str) -> bool:
-    return fold(cell) in _MISSING
+    folded = fold(cell)
+    return folded in _MISSING or folded in _SPREADSHEET_ERRORS
 
 
 def number(cell: str) -> float | None:
