@@ -1,5 +1,8 @@
 """Errors that a user can act on."""
 
+import difflib
+from collections.abc import Iterable
+
 
 class WekaCompactError(Exception):
     """Names a cause and its fix. The command line prints the message, without a traceback."""
@@ -15,3 +18,11 @@ class JavaError(WekaCompactError, RuntimeError):
 
 class LearnerError(WekaCompactError, RuntimeError):
     """A WEKA learner threw while it was trained or applied."""
+
+
+def unknown_name(kind: str, name: str, choices: Iterable[str]) -> InputError:
+    """The error for a misspelt name, with the nearest real one."""
+    choices = list(choices)
+    nearest = difflib.get_close_matches(name.lower(), choices, n=1)
+    guess = f" Did you mean {nearest[0]!r}?" if nearest else ""
+    return InputError(f"There is no {kind} {name!r}.{guess} Choose from: {', '.join(choices)}.")

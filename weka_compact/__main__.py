@@ -1,0 +1,3 @@
+from weka_compact.cli.main import main
+
+main()

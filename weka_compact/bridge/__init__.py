@@ -1,0 +1,1 @@
+"""The only place that knows Java: the JVM, Instances, learners and ARFF."""

@@ -1,0 +1,101 @@
+"""Training a WEKA classifier on a matrix, and applying it."""
+
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+
+from weka_compact.bridge import heap
+from weka_compact.bridge.instances import Matrix, make_header, make_instances
+from weka_compact.bridge.jvm import java_class, java_errors
+from weka_compact.bridge.learners import BAYES_NET, SMO, Learner
+from weka_compact.errors import InputError, LearnerError
+from weka_compact.parallel import cores
+
+_FINE_CUTS = (
+    "weka.classifiers.meta.FilteredClassifier "
+    '-F "weka.filters.supervised.attribute.Discretize -Y" -W {name} -- {options}'
+)
+
+
+@dataclass(frozen=True)
+class Trained:
+    """A trained WEKA classifier, and the header of the rows that it expects."""
+
+    learner: Learner
+    classifier: Any
+    header: Any
+    # WEKA's classifiers pass each row through filters that have state.
+    _turn: threading.Lock = field(default_factory=threading.Lock, repr=False)
+
+    def probabilities(self, matrix: Matrix) -> np.ndarray:
+        """One row of class probabilities per row of `matrix`."""
+        weka = self.learner.weka
+        with java_errors(f"applying {self.learner.class_name}"):
+            rows = make_instances(self.header, matrix, weka=weka)
+            with self._turn:
+                flat = java_class("wekacompact.Rows", weka).distributions(self.classifier, rows)
+        return np.array(flat, float).reshape(matrix.shape[0], self.header.numClasses())
+
+    def hyperplane(self) -> tuple[np.ndarray, float] | None:
+        """The weights and bias of a two-class linear SMO, and None for any other learner.
+
+        The margin is `row @ weights - bias`, on rows scaled to [0, 1] as presence already is.
+        """
+        if self.learner.class_name != SMO or self.header.numClasses() != 2:
+            return None
+        values = self.classifier.sparseWeights()[0][1]
+        if values is None:
+            return None
+        weights = np.zeros(self.header.numAttributes())
+        weights[np.array(self.classifier.sparseIndices()[0][1], int)] = np.array(values, float)
+        return weights[:-1], float(self.classifier.bias()[0][1])
+
+
+def create(learner: Learner) -> Any:
+    """An untrained classifier. A wrong class or option is an InputError."""
+    try:
+        with java_errors(f"reading the learner {learner.command!r}"):
+            return java_class("wekacompact.Rows", learner.weka).classifier(learner.command)
+    except LearnerError as error:
+        raise InputError(f"{error}. Check --learner against WEKA's own options.") from None
+
+
+def train(
+    learner: Learner,
+    matrix: Matrix,
+    labels: np.ndarray,
+    classes: Sequence[str],
+    names: Sequence[str] | None = None,
+) -> Trained:
+    """Train on `matrix`, whose `labels` are positions in `classes`."""
+    rows, width = matrix.shape
+    sparse = not isinstance(matrix, np.ndarray)
+    needed = heap.rows_bytes(rows, matrix.size, sparse)
+    classifier = create(learner)
+    if sparse and learner.command == SMO and _sees_helper(classifier):
+        spare = max(heap.usable_bytes() - needed, 0)
+        cache = min(2 * rows * rows, spare // min(cores(), 2))
+        classifier.setKernel(java_class("wekacompact.PresenceKernel", learner.weka)(cache))
+        needed += cache
+    try:
+        with heap.reserve(needed), java_errors(f"training {learner.class_name}"):
+            header = make_header(width, classes, names, learner.weka)
+            classifier.buildClassifier(make_instances(header, matrix, labels, learner.weka))
+    except LearnerError as error:
+        if learner.class_name != BAYES_NET or "duplicate labels" not in str(error):
+            raise
+        # BayesNet names intervals by their cut points, to six decimals. Numbering the same
+        # intervals gives the same network, and cannot clash.
+        name, _, options = learner.command.partition(" ")
+        numbered = Learner(_FINE_CUTS.format(name=name, options=options), learner.weka)
+        return train(numbered, matrix, labels, classes, names)
+    return Trained(learner, classifier, header)
+
+
+def _sees_helper(classifier: Any) -> bool:
+    """SMO copies its kernel by class name, which fails in a JVM that a user started without us."""
+    loader = classifier.getClass().getClassLoader()
+    return loader.getResource("wekacompact/PresenceKernel.class") is not None

@@ -1,0 +1,76 @@
+"""The `weka-compact` command. Commands import what they need, so that --help is instant."""
+
+import contextlib
+import os
+import signal
+import sys
+from typing import Annotated
+
+import typer
+
+from weka_compact import __version__
+from weka_compact.cli import machine, reproduce
+from weka_compact.cli.console import say
+from weka_compact.errors import WekaCompactError
+
+app = typer.Typer(
+    no_args_is_help=True,
+    add_completion=False,
+    pretty_exceptions_enable=False,
+    rich_markup_mode=None,
+    context_settings={"help_option_names": ["-h", "--help"]},
+)
+for command in (
+    reproduce.reproduce,
+    machine.corpora,
+    machine.doctor,
+):
+    app.command()(command)
+
+
+def _print_version(wanted: bool) -> None:
+    if wanted:
+        print(f"weka-compact {__version__}")
+        raise typer.Exit
+
+
+@app.callback()
+def _root(
+    version: Annotated[
+        bool, typer.Option("--version", callback=_print_version, help="Show the version.")
+    ] = False,
+) -> None:
+    """Compact features for sentiment analysis, learnt by WEKA."""
+
+
+def _run() -> int:
+    try:
+        try:
+            app(prog_name="weka-compact")
+        finally:
+            sys.stdout.flush()
+    except SystemExit as stop:
+        return stop.code if isinstance(stop.code, int) else 0
+    except KeyboardInterrupt:
+        return 130
+    except BrokenPipeError:
+        return 141
+    except WekaCompactError as error:
+        say(f"Error: {error}")
+    except MemoryError:
+        say("Error: this machine ran out of memory. Use fewer --jobs, or fewer documents.")
+    except OSError as error:
+        say(f"Error: {error.strerror or error}" + (f": {error.filename}" if error.filename else ""))
+    return 1
+
+
+def main() -> None:
+    """Run a command and leave at once, without waiting for any fit still running in Java."""
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
+    code = _run()
+    if code == 130:
+        say("Stopped. Finished folds and earlier outputs are kept.")
+    with contextlib.suppress(OSError):
+        sys.stderr.flush()
+    os._exit(code)

@@ -1,0 +1,61 @@
+"""Folds: which documents train and which test. They depend on the seed, never on the method."""
+
+import hashlib
+from dataclasses import dataclass
+
+import numpy as np
+
+from weka_compact.errors import InputError
+
+
+@dataclass(frozen=True, eq=False)
+class Fold:
+    """Row numbers. Features are fitted on `scoring` where it is given, and else on `train`."""
+
+    train: np.ndarray
+    test: np.ndarray
+    scoring: np.ndarray | None = None
+
+    @property
+    def digest(self) -> str:
+        parts = [self.train, self.test] + ([] if self.scoring is None else [self.scoring])
+        joined = b"|".join(part.astype("<i8").tobytes() for part in parts)
+        return hashlib.sha256(joined).hexdigest()[:16]
+
+
+def shuffled(size: int, seed: int, repeat: int = 0) -> np.ndarray:
+    """A permutation from RandomState, whose stream NumPy promises never to change."""
+    return np.random.RandomState([seed, repeat]).permutation(size)
+
+
+def cross_validation(
+    size: int, folds: int, repeats: int, seed: int, strata: np.ndarray | None = None
+) -> list[Fold]:
+    """`repeats` rounds of shuffled folds. More repeats extend the list and leave its start."""
+    if size < folds:
+        raise InputError(
+            f"There are fewer documents ({size}) than folds ({folds}). Add documents or lower "
+            "--folds."
+        )
+    result = []
+    for repeat in range(repeats):
+        order = shuffled(size, seed, repeat)
+        dealt = order if strata is None else order[np.argsort(strata[order], kind="stable")]
+        fold_of = np.empty(size, int)
+        fold_of[dealt] = np.arange(size) % folds
+        result += [
+            Fold(order[fold_of[order] != k], np.flatnonzero(fold_of == k)) for k in range(folds)
+        ]
+    return result
+
+
+def fixed_split(test: np.ndarray, seed: int) -> Fold:
+    """A given split. Training rows are shuffled, as corpora come sorted by label."""
+    order = shuffled(len(test), seed)
+    return Fold(order[~test[order]], np.flatnonzero(test))
+
+
+def holdout(size: int, train: int, test: int, seed: int, repeat: int = 0) -> Fold:
+    """A random test set, and a training set that contains every smaller one."""
+    order = shuffled(size, seed, repeat)
+    return Fold(order[test : test + train], np.sort(order[:test]))

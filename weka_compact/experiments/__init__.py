@@ -1,0 +1,1 @@
+"""The runner: folds in parallel, kept on disk so that a run resumes."""

@@ -1,0 +1,116 @@
+"""Running folds on an existing Dask cluster, where each worker process has one JVM."""
+
+import threading
+import weakref
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
+from typing import Any
+
+from weka_compact import __version__
+from weka_compact.errors import InputError, WekaCompactError
+from weka_compact.evaluation.splits import Fold
+from weka_compact.experiments.jobs import Job
+from weka_compact.experiments.runner import Runner
+from weka_compact.experiments.store import FoldStore
+from weka_compact.models.methods import Method, Outcome
+from weka_compact.text.documents import Documents
+
+CONNECT_SECONDS = 4
+WORKER_SECONDS = 20
+
+
+class Cluster:
+    """A connection whose `call` may be used from many threads."""
+
+    def __init__(self, client: Any) -> None:
+        self._client = client
+        self._sent: weakref.WeakKeyDictionary[Documents, Any] = weakref.WeakKeyDictionary()
+        self._sending = threading.Lock()
+
+    @property
+    def threads(self) -> int:
+        return sum(self._client.nthreads().values())
+
+    def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        """Run a function on some worker. Dask runs it again if that worker dies."""
+        import distributed
+
+        try:
+            return self._client.submit(function, *arguments, pure=False).result()
+        except (distributed.KilledWorker, distributed.CancelledError, ConnectionError) as error:
+            raise WekaCompactError(
+                f"The cluster lost this work ({type(error).__name__}). Check its scheduler and "
+                "the workers' memory, then run again: finished folds are kept."
+            ) from None
+
+    def execute(self, job: Job, fold: Fold) -> Outcome:
+        # Sent as a task and not scattered, so that the scheduler can give the documents to
+        # another worker when the one that held them dies.
+        with self._sending:
+            if job.data not in self._sent:
+                self._sent[job.data] = self._client.submit(_Parcel(job.data), pure=False)
+            data = self._sent[job.data]
+        return self.call(_run, job.method, data, fold)
+
+
+class _Parcel:
+    def __init__(self, data: Documents) -> None:
+        self.data = data
+
+    def __call__(self) -> Documents:
+        return self.data
+
+
+def _run(method: Method, data: Documents, fold: Fold) -> Outcome:
+    return method.run(data, fold)
+
+
+def _version() -> str:
+    return __version__
+
+
+@contextmanager
+def connect(address: str) -> Iterator[Cluster]:
+    """Connect to a scheduler, or say within seconds why that cannot be done."""
+    try:
+        import dask
+        import distributed
+    except ImportError:
+        raise InputError('--scheduler needs Dask. Run `pip install ".[cluster]"`.') from None
+    try:
+        client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
+    except (OSError, ValueError) as error:
+        raise InputError(
+            f"No Dask scheduler answers at {address} ({error}). Check the address, or start one "
+            "with `dask scheduler`."
+        ) from None
+    with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
+        try:
+            client.wait_for_workers(1, timeout=WORKER_SECONDS)
+        except TimeoutError:
+            raise InputError(
+                f"The scheduler at {address} has no workers. Start one: `dask worker {address}`."
+            ) from None
+        try:
+            versions = set(client.run(_version).values())
+        except ImportError:
+            versions = set()
+        if versions != {__version__}:
+            raise InputError(f"Install weka-compact {__version__} on every worker of {address}.")
+        yield Cluster(client)
+
+
+@contextmanager
+def runner_on(
+    address: str | None,
+    threads: int | None,
+    store: FoldStore | None,
+    progress: Callable[[str, int, int], None],
+) -> Iterator[Runner]:
+    """A runner on the cluster at `address`, or on this machine if there is none."""
+    if address is None:
+        yield Runner(threads, store, progress=progress)
+        return
+    with connect(address) as cluster:
+        # Twice the workers' threads, so that each has its next fold waiting.
+        yield Runner(threads or 2 * cluster.threads, store, cluster.execute, progress)

@@ -1,0 +1,1 @@
+"""From counts to the rows that a learner sees."""

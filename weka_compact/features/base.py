@@ -1,0 +1,95 @@
+"""What every kind of features has in common.
+
+Features are fitted from a tally: integer sums over documents, one column per term. Tallies add and
+subtract exactly, so a fold's is the total less its test part's, and a large file's is the sum of
+its chunks'.
+"""
+
+from abc import ABC, abstractmethod
+from dataclasses import dataclass
+from typing import TypeAlias
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from weka_compact.errors import InputError
+from weka_compact.text.arrays import take, to_numpy
+from weka_compact.text.counts import Counts
+from weka_compact.text.documents import Documents
+
+Matrix: TypeAlias = np.ndarray | sp.csr_array
+
+
+class Encoder(ABC):
+    """Fitted features: turns counts into a learner's rows."""
+
+    terms: pa.StringArray
+
+    @abstractmethod
+    def names(self) -> list[str]:
+        """A name for each column."""
+
+    @abstractmethod
+    def transform(self, counts: Counts) -> Matrix:
+        """The rows of documents that were not tallied."""
+
+    def transform_tallied(self, data: Documents) -> Matrix:
+        """The rows of documents that were tallied, for the learner to train on."""
+        return self.transform(data.counts)
+
+
+class Features(ABC):
+    """The settings of one kind of features. Subclasses are frozen dataclasses."""
+
+    @abstractmethod
+    def tally(self, data: Documents) -> np.ndarray:
+        """Integer sums over the documents, with one column per term."""
+
+    @abstractmethod
+    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Encoder:
+        """Fit the features to a tally."""
+
+    def tally_rows(self, data: Documents, rows: np.ndarray) -> np.ndarray:
+        """The tally of distinct `rows`, by subtraction from the total where that is less work."""
+        if 2 * len(rows) <= len(data):
+            return self.tally(data.rows(rows))
+        if self not in data.totals:
+            data.totals[self] = self.tally(data)
+        others = np.delete(np.arange(len(data)), rows)
+        return data.totals[self] - self.tally(data.rows(others))
+
+    def fit(self, data: Documents, rows: np.ndarray) -> Encoder:
+        """Fit the features to those rows alone."""
+        return self.encoder(data.counts.terms, self.tally_rows(data, rows))
+
+
+@dataclass(frozen=True)
+class RareWords:
+    """The rare-word rule (section 3.1.1): keep a word that occurs this often, this widely."""
+
+    min_count: int = 5
+    min_documents: int = 3
+
+    def __post_init__(self) -> None:
+        if min(self.min_count, self.min_documents) < 1:
+            raise InputError("--min-count and --min-documents must be at least 1.")
+
+    def keep(self, terms: pa.StringArray, count: np.ndarray, documents: np.ndarray) -> np.ndarray:
+        """The columns that pass, in alphabetical order so that no other term can affect it."""
+        kept = np.flatnonzero((count >= self.min_count) & (documents >= self.min_documents))
+        if not len(kept):
+            raise InputError(
+                f"No word is left after the rare-word rule: none occurs at least {self.min_count} "
+                f"times in at least {self.min_documents} training documents. Add documents, or "
+                "lower --min-count and --min-documents."
+            )
+        return kept[to_numpy(pc.sort_indices(take(terms, kept)))]
+
+
+def sum_by_group(matrix: sp.csr_array, groups: np.ndarray, count: int) -> np.ndarray:
+    """The column sums of the rows of each of `count` groups."""
+    members = np.zeros((len(groups), count), np.int64)
+    members[np.arange(len(groups)), groups] = 1
+    return (matrix.T @ members).T

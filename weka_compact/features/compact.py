@@ -1,0 +1,87 @@
+"""The thesis's compact features (section 3.1): the share of a document's words in each bin."""
+
+from dataclasses import dataclass, field
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from weka_compact.errors import InputError
+from weka_compact.features.base import Encoder, Features, RareWords, sum_by_group
+from weka_compact.features.scores import score
+from weka_compact.text.arrays import take
+from weka_compact.text.counts import Counts, common_terms
+from weka_compact.text.documents import Documents
+
+MAX_BINS = 10_000
+
+
+@dataclass(frozen=True)
+class Lexicon(Encoder):
+    """Scored words, each with its bin and the counts behind its score."""
+
+    terms: pa.StringArray
+    scores: np.ndarray
+    bins: np.ndarray
+    edges: np.ndarray
+    positive: np.ndarray
+    negative: np.ndarray
+    documents: np.ndarray
+
+    def names(self) -> list[str]:
+        digits = max(2, len(str(len(self.edges))))
+        edges = [f"{edge:z.{digits}f}" for edge in self.edges]
+        return [f"{edges[i]} to {edges[i + 1]}" for i in range(len(edges) - 1)]
+
+    def histogram(self, counts: Counts) -> np.ndarray:
+        """How many of each document's words fall in each bin."""
+        size = len(self.edges) - 1
+        ours, theirs = common_terms(self.terms, counts.terms)
+        bin_of = np.full(len(counts.terms), size, np.int32)  # one more bin, for unscored words
+        bin_of[theirs] = self.bins[ours]
+        m = counts.matrix
+        binned = sp.csr_array((m.data, bin_of[m.indices], m.indptr), shape=(len(counts), size + 1))
+        return binned.toarray()[:, :size]
+
+    def transform(self, counts: Counts) -> np.ndarray:
+        """Each bin's share of the scored words; all zeros for a document that has none."""
+        histogram = self.histogram(counts)
+        return histogram / np.maximum(histogram.sum(axis=1, keepdims=True), 1)
+
+
+@dataclass(frozen=True)
+class Compact(Features):
+    """Score words by the named `score`, and count them in `bins` bins of equal width."""
+
+    score: str = "precision"
+    bins: int = 25
+    rare: RareWords = field(default_factory=RareWords)
+
+    def __post_init__(self) -> None:
+        score(self.score)
+        if not 1 <= self.bins <= MAX_BINS:
+            raise InputError(f"--bins must be from 1 to {MAX_BINS:,}, not {self.bins}.")
+
+    def tally(self, data: Documents) -> np.ndarray:
+        """Rows: occurrences in negative documents, in positive ones, and documents."""
+        matrix = data.counts.matrix
+        sides = sum_by_group(matrix, data.positive.astype(int), 2)
+        return np.vstack([sides, np.bincount(matrix.indices, minlength=matrix.shape[1])])
+
+    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Lexicon:
+        kept = self.rare.keep(terms, tally[0] + tally[1], tally[2])
+        return self.lexicon(take(terms, kept), tally[:, kept], tally[:2].sum(axis=1))
+
+    def lexicon(self, terms: pa.StringArray, tally: np.ndarray, totals: np.ndarray) -> Lexicon:
+        """Score all these terms, given the (negative, positive) totals of tokens."""
+        negative, positive, documents = tally
+        scorer = score(self.score)
+        return Lexicon(
+            terms,
+            scorer.values(positive, negative, totals),
+            scorer.bins(positive, negative, totals, self.bins),
+            np.linspace(scorer.lowest, 1, self.bins + 1),
+            positive,
+            negative,
+            documents,
+        )

@@ -1,0 +1,1 @@
+"""Methods from counts to labels, their explanations and the model file."""

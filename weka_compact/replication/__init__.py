@@ -1,0 +1,1 @@
+"""The papers' experiments and values as data, and the verdicts on them."""

@@ -1,0 +1,58 @@
+"""The names by which a user picks experiments."""
+
+from collections.abc import Sequence
+
+from weka_compact.errors import InputError, unknown_name
+from weka_compact.replication import thesis
+from weka_compact.replication.experiment import Experiment
+from weka_compact.replication.published import THESIS, Key
+
+_GROUPS = {
+    "main-tables": thesis.MAIN_TABLES,
+    "chapter-4": ("4.1",),
+    "chapter-5": ("5.1", "bins", "speed"),
+    "curves": (*thesis.CURVE_TABLES, "repeats"),
+    "selection": thesis.SELECTION_TABLES,
+    "word-ratios": ("7.2.2",),
+}
+# A dataset's name picks its own result tables, not the studies that merely reuse it.
+_OWN_TABLES = (*thesis.MAIN_TABLES, *thesis.CURVE_TABLES, "repeats", "4.1")
+
+
+def all_experiments() -> list[Experiment]:
+    return thesis.thesis_experiments()
+
+
+def names_of(key: Key) -> list[str]:
+    """Every name that picks this experiment."""
+    names = [key.table]
+    if key.source != THESIS:
+        return [*names, key.source, "adaptation"]
+    if key.table != "sensitivity":
+        names += ["thesis", THESIS]
+    names += [group for group, tables in _GROUPS.items() if key.table in tables]
+    if key.table in _OWN_TABLES:
+        names.append(key.dataset)
+        if "-" in key.dataset and key.table != "4.1":
+            names.append(key.dataset.rpartition("-")[0])
+        if key.dataset in thesis.AMAZON_DOMAINS:
+            names.append("amazon-average")
+    return names
+
+
+def select(names: Sequence[str], methods: Sequence[str] = ()) -> list[Experiment]:
+    """The experiments that any of `names` picks (default: the thesis), of any of `methods`."""
+    experiments = all_experiments()
+    wanted = {name.lower().removeprefix("table").lstrip("- ") for name in names} or {"thesis"}
+    known = sorted({name for e in experiments for name in names_of(e.key)})
+    for name in sorted(wanted.difference(known)):
+        raise unknown_name("dataset or table", name, known)
+    known_methods = sorted({e.key.method for e in experiments})
+    for name in sorted(set(methods).difference(known_methods)):
+        raise unknown_name("method", name, known_methods)
+    picked = [e for e in experiments if wanted.intersection(names_of(e.key))]
+    chosen = [e for e in picked if not methods or e.key.method in methods]
+    if not chosen:
+        offered = ", ".join(sorted({e.key.method for e in picked}))
+        raise InputError(f"That selection has no such method. It has: {offered}.")
+    return chosen

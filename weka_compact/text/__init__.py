@@ -1,0 +1,1 @@
+"""From text to sparse document-by-term counts."""

@@ -1,0 +1,62 @@
+"""Texts as runs of integer term ids, and their n-grams."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from weka_compact.text.arrays import strings, take, to_arrow, to_numpy, where
+from weka_compact.text.tokenisers import tokeniser
+
+
+@dataclass(frozen=True)
+class Tokens:
+    """Document i is `terms[ids[offsets[i]:offsets[i + 1]]]`."""
+
+    ids: np.ndarray
+    offsets: np.ndarray
+    terms: pa.StringArray
+
+    def words(self) -> list[str]:
+        """Every token, in order."""
+        return take(self.terms, self.ids).to_pylist()
+
+
+def tokenise(texts: pa.StringArray, name: str) -> Tokens:
+    """Tokenise with the named tokeniser."""
+    pieces = pc.ascii_split_whitespace(tokeniser(name)(texts))
+    encoded = pieces.values.dictionary_encode()
+    ids, offsets, terms = to_numpy(encoded.indices), to_numpy(pieces.offsets), encoded.dictionary
+    # Arrow yields an empty piece where a text starts or ends with a space.
+    for empty in where(pc.invert(pc.binary_length(terms).cast(pa.bool_()))).tolist():
+        kept = ids != empty
+        offsets = offsets - np.searchsorted(np.flatnonzero(~kept), offsets).astype(np.int32)
+        ids = ids[kept]
+        ids -= ids > empty
+        terms = pa.concat_arrays([terms[:empty], terms[empty + 1 :]])
+    return Tokens(ids, offsets, terms)
+
+
+def ngrams(words: Tokens, longest: int) -> list[Tokens]:
+    """The 1-grams up to the `longest`-grams, whose terms are words joined by a space."""
+    orders = [words]
+    if longest == 1:
+        return orders
+    lengths = np.diff(words.offsets)
+    ends = np.repeat(words.offsets[1:], lengths)
+    starts = np.arange(len(words.ids), dtype=np.int32)
+    size, space = max(len(words.terms), 1), strings([" "])[0]
+    for n in range(2, longest + 1):
+        shorter = orders[-1]
+        fits = starts + n <= ends
+        starts, ends = starts[fits], ends[fits]
+        pairs = shorter.ids[fits].astype(np.int64) * size + words.ids[starts + n - 1]
+        encoded = to_arrow(pairs).dictionary_encode()
+        head, last = np.divmod(to_numpy(encoded.dictionary), size)
+        terms = pc.binary_join_element_wise(
+            take(shorter.terms, head), take(words.terms, last), space
+        )
+        offsets = np.append(0, np.cumsum(np.maximum(lengths - n + 1, 0))).astype(np.int32)
+        orders.append(Tokens(to_numpy(encoded.indices), offsets, terms))
+    return orders
