@@ -6,6 +6,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
+import scipy.sparse as sp
 
 from weka_compact.bridge import heap
 from weka_compact.bridge.instances import Matrix, make_header, make_instances
@@ -75,10 +76,9 @@ def train(
     sparse = not isinstance(matrix, np.ndarray)
     needed = heap.rows_bytes(rows, matrix.size, sparse)
     classifier = create(learner)
-    if sparse and learner.command == SMO and _sees_helper(classifier):
-        spare = max(heap.usable_bytes() - needed, 0)
-        cache = min(2 * rows * rows, spare // min(cores(), 2))
-        classifier.setKernel(java_class("wekacompact.PresenceKernel", learner.weka)(cache))
+    if sparse and learner.command == SMO and (matrix.data == 1).all() and _sees_helper(classifier):
+        cache = min(2 * rows * rows, max(heap.usable_bytes() - needed, 0) // min(cores(), 2))
+        matrix = _speed_up_smo(classifier, matrix, cache, learner.weka)
         needed += cache
     try:
         with heap.reserve(needed), java_errors(f"training {learner.class_name}"):
@@ -93,6 +93,20 @@ def train(
         numbered = Learner(_FINE_CUTS.format(name=name, options=options), learner.weka)
         return train(numbered, matrix, labels, classes, names)
     return Trained(learner, classifier, header)
+
+
+def _speed_up_smo(smo: Any, presence: sp.csr_array, cache: int, weka: str) -> sp.csr_array:
+    """Spare a default SMO the work that cannot change its result on rows of zeros and ones.
+
+    Scaling to [0, 1] only zeroes a column that is always 1, so that is done here, sparsely.
+    """
+    smo.setKernel(java_class("wekacompact.PresenceKernel", weka)(cache))
+    smo.setFilterType(java_class("weka.core.SelectedTag", weka)(smo.FILTER_NONE, smo.TAGS_FILTER))
+    varies = np.bincount(presence.indices, minlength=presence.shape[1]) < presence.shape[0]
+    scaled = presence.copy()
+    scaled.data *= varies[scaled.indices]
+    scaled.eliminate_zeros()
+    return scaled
 
 
 def _sees_helper(classifier: Any) -> bool:

@@ -13,11 +13,16 @@ import weka.core.Instances;
  */
 public final class PresenceKernel extends PolyKernel {
   private static final long serialVersionUID = 1L;
+  private static final int NONE = -2; // WEKA passes -1 for a row that is not in the training data
 
   private final long cacheBytes;
   private transient int[][] holders;
   private transient char[][] gram;
   private transient ArrayDeque<Integer> cached;
+  private transient char[] newerRow;
+  private transient char[] olderRow;
+  private int newer = NONE;
+  private int older = NONE;
 
   /** Keeps at most about this many bytes of Gram rows, and recomputes the others. */
   public PresenceKernel(long cacheBytes) {
@@ -29,6 +34,7 @@ public final class PresenceKernel extends PolyKernel {
   public void buildKernel(Instances data) throws Exception {
     super.buildKernel(data);
     gram = null;
+    newer = older = NONE;
     int[] sizes = new int[data.numAttributes()];
     for (int i = 0; i < data.numInstances(); i++) {
       Instance row = data.instance(i);
@@ -58,15 +64,37 @@ public final class PresenceKernel extends PolyKernel {
     }
     gram = new char[data.numInstances()][];
     cached = new ArrayDeque<>();
+    newerRow = new char[gram.length];
+    olderRow = new char[gram.length];
   }
 
   @Override
   public double eval(int first, int second, Instance instance) throws Exception {
+    if (first == newer) {
+      return newerRow[second];
+    }
+    if (first == older) {
+      return olderRow[second];
+    }
     if (gram == null || first < 0) {
       return super.eval(first, second, instance);
     }
-    char[] row = gram[first];
-    return (row == null ? fill(first) : row)[second];
+    return bringNear(first)[second];
+  }
+
+  /**
+   * Each step of SMO reads two rows in a scattered order. Copying them first streams them into the
+   * processor's cache, where scattered reads are cheap.
+   */
+  private char[] bringNear(int document) {
+    char[] spare = olderRow;
+    older = newer;
+    olderRow = newerRow;
+    newer = document;
+    newerRow = spare;
+    char[] row = gram[document] == null ? fill(document) : gram[document];
+    System.arraycopy(row, 0, spare, 0, row.length);
+    return spare;
   }
 
   @Override
@@ -75,6 +103,7 @@ public final class PresenceKernel extends PolyKernel {
     holders = null;
     gram = null;
     cached = null;
+    newer = older = NONE;
   }
 
   private boolean holds(Instance row, int k) {
