@@ -1,0 +1,1 @@
+"""Pages of text, tables and plots, rendered as HTML, Markdown and LaTeX."""

@@ -1,0 +1,63 @@
+"""A page's tables, as LaTeX to `\\input` into a paper."""
+
+import re
+from collections.abc import Sequence
+
+from weka_compact.report.document import Cell, Page, Table, walk
+
+_HEADER = "% Needs \\usepackage{booktabs,longtable}. Scripts other than Latin need LuaLaTeX.\n"
+_ESCAPES = str.maketrans(
+    {
+        **{sign: f"\\{sign}" for sign in "#$%&_{}"},
+        # After a row's \\, LaTeX would read these as its arguments.
+        **{sign: f"{{{sign}}}" for sign in "[]*"},
+        "\\": r"\textbackslash{}",
+        "~": r"\textasciitilde{}",
+        "^": r"\textasciicircum{}",
+        "`": r"\textasciigrave{}",
+        "<": r"\textless{}",
+        ">": r"\textgreater{}",
+        "|": r"\textbar{}",
+        "±": r"$\pm$",
+        "×": r"$\times$",
+        "−": "$-$",
+        "†": r"\dag{}",
+        "‡": r"\ddag{}",
+    }
+)
+
+
+def to_latex(page: Page) -> str:
+    tables = [_table(block) for _, block in walk(page.blocks) if isinstance(block, Table)]
+    return "\n".join([_HEADER, *tables])
+
+
+def _escape(cell: Cell) -> str:
+    text = " ".join(str(cell).split()).translate(_ESCAPES)
+    return re.sub("-(?=-)", "-{}", text)  # --full is not a dash
+
+
+def _table(table: Table) -> str:
+    def line(cells: Sequence[Cell]) -> str:
+        return " & ".join(map(_escape, cells)) + r" \\"
+
+    numbers = len(table.columns) - table.left
+    width = max(0.85 - 0.1 * numbers, 0.3) / max(table.left, 1)
+    text = rf"p{{{width:.2f}\linewidth}}" if table.prose else "l"
+    notes = list(map(_escape, table.notes))
+    if table.command:
+        notes.append(rf"\texttt{{{_escape(table.command)}}}")
+    lines = [
+        r"\begingroup\scriptsize\setlength{\tabcolsep}{3pt}",
+        rf"\begin{{longtable}}{{{text * table.left}{'r' * numbers}}}",
+        rf"\caption{{{_escape(table.caption)}}} \\",
+        r"\toprule",
+        line(table.columns),
+        r"\midrule",
+        *map(line, table.rows),
+        r"\bottomrule",
+        r"\end{longtable}",
+        *(rf"\noindent {note}\par" for note in notes),
+        r"\endgroup",
+    ]
+    return "\n".join(lines) + "\n"

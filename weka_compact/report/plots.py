@@ -1,0 +1,73 @@
+"""Drawing with matplotlib, in one style and without a display."""
+
+import io
+import re
+import warnings
+from collections.abc import Callable, Sequence
+from typing import Any
+
+import matplotlib
+from matplotlib.axes import Axes
+from matplotlib.figure import Figure
+
+from weka_compact.report.document import Plot
+
+Draw = Callable[[Axes], None]
+
+# Okabe and Ito's colours, which colour-blind readers can tell apart.
+BLUE, ORANGE, GREEN, RED, PURPLE, GREY = (
+    "#0072b2", "#e69f00", "#009e73", "#d55e00", "#cc79a7", "#7a828c",
+)  # fmt: skip
+_INK = "#1f2933"
+_STYLE: dict[Any, Any] = {
+    "axes.axisbelow": True,
+    "axes.edgecolor": "#aab2bb",
+    "axes.grid": True,
+    "axes.labelcolor": _INK,
+    "axes.spines.right": False,
+    "axes.spines.top": False,
+    "axes.titlelocation": "left",
+    "axes.titlesize": 10.5,
+    "axes.titleweight": "bold",
+    "font.sans-serif": ["DejaVu Sans", "Verdana", "Arial"],
+    "font.size": 9.5,
+    "grid.color": "#e8ebee",
+    "legend.fontsize": 9,
+    "legend.frameon": False,
+    "lines.markersize": 4.5,
+    "svg.fonttype": "none",  # the browser has fonts for scripts that matplotlib lacks
+    "svg.hashsalt": "weka-compact",  # the same plot gives the same bytes
+    "text.color": _INK,
+    "text.parse_math": False,  # a word may hold dollar signs
+    "xtick.color": "#52606d",
+    "ytick.color": "#52606d",
+}
+_NOT_XML = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\ufffe\uffff]")
+
+
+def plot(draw: Draw, alt: str, size: tuple[float, float] = (4.4, 3.3)) -> Plot:
+    """One panel, of `size` inches. The default stays legible on a phone."""
+    svg = _render([draw], size, "", format="svg", metadata={"Date": None, "Creator": None})
+    return Plot(_NOT_XML.sub("\ufffd", svg.decode()), alt)
+
+
+def png(panels: Sequence[Draw], size: tuple[float, float], title: str = "") -> bytes:
+    """Panels in a row, each of `size` inches."""
+    return _render(panels, size, title, format="png", dpi=150, metadata={"Software": None})
+
+
+def _render(panels: Sequence[Draw], size: tuple[float, float], title: str, **saving: Any) -> bytes:
+    with matplotlib.rc_context(), warnings.catch_warnings():
+        matplotlib.rcdefaults()  # a user's matplotlibrc might send text through TeX
+        matplotlib.rcParams.update(_STYLE)
+        warnings.filterwarnings("ignore", "Glyph .* missing|Matplotlib currently does not support")
+        figure = Figure(figsize=(size[0] * len(panels), size[1]), layout="constrained")
+        if title:
+            figure.suptitle(title, fontsize=13, fontweight="bold")
+        for draw, axes in zip(
+            panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True
+        ):
+            draw(axes)
+        image = io.BytesIO()
+        figure.savefig(image, **saving)
+    return image.getvalue()
