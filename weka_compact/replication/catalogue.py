@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from weka_compact.errors import InputError, unknown_name
 from weka_compact.replication import thesis
+from weka_compact.replication.aue_gamon.experiments import adaptation_experiments
 from weka_compact.replication.experiment import Experiment
 from weka_compact.replication.published import THESIS, Key
 
@@ -20,7 +21,7 @@ _OWN_TABLES = (*thesis.MAIN_TABLES, *thesis.CURVE_TABLES, "repeats", "4.1")
 
 
 def all_experiments() -> list[Experiment]:
-    return thesis.thesis_experiments()
+    return [*thesis.thesis_experiments(), *adaptation_experiments()]
 
 
 def names_of(key: Key) -> list[str]:

@@ -1,0 +1,83 @@
+"""One classifier on pooled sources (Aue and Gamon 5.1 and 5.2), or on the target's labels alone."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+
+from weka_compact.adaptation.domains import (
+    Adapter,
+    Domains,
+    Fitted,
+    Known,
+    columns,
+    fit_supervised,
+    recounted,
+    require_both_classes,
+)
+from weka_compact.adaptation.memo import once
+from weka_compact.errors import InputError
+from weka_compact.models.methods import Supervised
+from weka_compact.text.arrays import take
+from weka_compact.text.counts import Counts, common_terms
+from weka_compact.text.documents import Documents, join
+
+MIN_COUNT = 3  # section 3: a domain's features are its n-grams that occur this often
+
+
+def pool(domains: Domains) -> Documents:
+    """All the sources as one set."""
+    return once(domains, "pool", lambda: join(domains.sources))
+
+
+def domain_vocabulary(counts: Counts, min_count: int) -> pa.StringArray:
+    """The terms that occur at least `min_count` times."""
+    return take(counts.terms, np.flatnonzero(counts.matrix.sum(axis=0) >= min_count))
+
+
+@dataclass(frozen=True)
+class AllData(Adapter):
+    """Train on all the sources, and take no notice of the target."""
+
+    base: Supervised
+    target_labels = "unused"
+
+    def fit(self, domains: Domains, known: Known) -> Fitted:
+        return once(domains, self, lambda: fit_supervised(self.base, pool(domains)))
+
+
+@dataclass(frozen=True)
+class Limit(Adapter):
+    """As `AllData`, but features are chosen among the terms of the target's vocabulary."""
+
+    base: Supervised
+    min_count: int = MIN_COUNT
+    target_labels = "unused"
+    reads_unlabelled = True
+
+    def fit(self, domains: Domains, known: Known) -> Fitted:
+        return once(domains, self, lambda: self._fit(domains))
+
+    def _fit(self, domains: Domains) -> Fitted:
+        data = pool(domains)
+        vocabulary = domain_vocabulary(domains.target, self.min_count)
+        shared = np.sort(common_terms(data.counts.terms, vocabulary)[0])
+        if not len(shared):
+            raise InputError(
+                f"The shared vocabulary is empty: no term of the sources occurs at least "
+                f"{self.min_count} times in the target. Give more target text."
+            )
+        return fit_supervised(self.base, recounted(data, columns(data.counts, shared)))
+
+
+@dataclass(frozen=True)
+class TargetOnly(Adapter):
+    """The baseline of the paper's figures: train on the labelled target documents alone."""
+
+    base: Supervised
+    target_labels = "needed"
+    reads_sources = False
+
+    def fit(self, domains: Domains, known: Known) -> Fitted:
+        require_both_classes(known, domains.classes)
+        return fit_supervised(self.base, domains.labelled(known.rows, known.labels))
