@@ -1,8 +1,8 @@
 """The process's one JVM, started when it is first needed, and the WEKAs loaded into it."""
 
 import functools
+import logging
 import os
-import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -13,7 +13,7 @@ import jpype
 
 from weka_compact.bridge.helper import helper_jar
 from weka_compact.bridge.releases import BUNDLED, Release, find_release
-from weka_compact.bridge.runtime import HEAP_ADVICE, find_java, requested_heap
+from weka_compact.bridge.runtime import HEAP_ADVICE, find_java, heap_option
 from weka_compact.errors import JavaError, LearnerError
 
 _starting = threading.RLock()
@@ -66,13 +66,13 @@ def start() -> None:
 
 
 def _launch() -> None:
-    java, heap = find_java(), requested_heap()
+    java = find_java()
     options = [
         *pinned_options(),
         "-Xrs",  # leaves Ctrl-C to Python
         "-XX:+UseSerialGC",
         "-Xms32m",
-        f"-Xmx{heap >> 20}m" if heap else "-XX:MaxRAMPercentage=50",
+        heap_option(),
         *(["--enable-native-access=ALL-UNNAMED"] if java.major >= 22 else []),
     ]
     try:
@@ -90,14 +90,15 @@ def _launch() -> None:
         ) from error
     # The thread that starts a JVM would otherwise hold up its shutdown.
     jpype.JClass("java.lang.Thread").detach()
-    if "weka.core.jvm" in sys.modules:
-        share_with_wrapper()
+    share_with_wrapper()
 
 
 def share_with_wrapper() -> None:
     """Tell python-weka-wrapper3 that the JVM runs, so that its `jvm.start()` does nothing."""
+    handlers = logging.root.handlers[:]
     import weka.core.jvm
 
+    logging.root.handlers[:] = handlers  # that import would disable a user's own basicConfig()
     weka.core.jvm.started = True
 
 
@@ -130,6 +131,7 @@ def heap_bytes() -> int:
 @contextmanager
 def java_errors(doing: str) -> Iterator[None]:
     """Turn what Java throws into an error that carries WEKA's message."""
+    start()  # a forked child must be stopped before it touches any Java object
     try:
         yield
     except jpype.JException as error:

@@ -86,3 +86,9 @@ def requested_heap() -> int | None:
                 f"A heap of {text} is more than this machine's {memory >> 20}m. Lower --heap."
             )
     return heap
+
+
+def heap_option() -> str:
+    """The JVM option for the heap that the user asked for, or else half of the memory."""
+    heap = requested_heap()
+    return f"-Xmx{heap >> 20}m" if heap else "-XX:MaxRAMPercentage=50"

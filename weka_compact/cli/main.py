@@ -9,7 +9,7 @@ from typing import Annotated
 import typer
 
 from weka_compact import __version__
-from weka_compact.cli import machine, reproduce
+from weka_compact.cli import export, machine, reproduce
 from weka_compact.cli.console import say
 from weka_compact.errors import WekaCompactError
 
@@ -22,6 +22,7 @@ app = typer.Typer(
 )
 for command in (
     reproduce.reproduce,
+    export.export,
     machine.corpora,
     machine.doctor,
 ):

@@ -1,0 +1,61 @@
+"""Matrices as ARFF files, from which WEKA reads the very rows that the bridge would hand it."""
+
+from collections.abc import Iterator, Sequence
+from pathlib import Path
+
+import numpy as np
+import scipy.sparse as sp
+
+from weka_compact.bridge.instances import Matrix, class_name
+from weka_compact.storage import atomic
+
+_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+
+
+def quote(text: str) -> str:
+    """Always quoted, so that no text is read as a comment, a keyword or a missing value."""
+    return f"'{text.translate(_ESCAPES)}'"
+
+
+def write_arff(
+    path: Path,
+    matrix: Matrix,
+    labels: np.ndarray,
+    classes: Sequence[str],
+    names: Sequence[str],
+    relation: str = "weka_compact",
+    sparse: bool | None = None,
+) -> None:
+    """Write rows whose `labels` are positions in `classes`, as sparse as `matrix` by default.
+
+    Each number is the shortest text that reads back as the same double.
+    """
+    if matrix.shape[1] != len(names):
+        raise ValueError(f"Expected {len(names)} features, not {matrix.shape[1]}.")
+    values = [quote(name) for name in classes]
+    rows = _sparse_rows if (sp.issparse(matrix) if sparse is None else sparse) else _dense_rows
+    with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
+        file.write(f"@relation {quote(relation)}\n\n")
+        file.writelines(f"@attribute {quote(name)} numeric\n" for name in names)
+        file.write(f"@attribute {quote(class_name(names))} {{{','.join(values)}}}\n\n@data\n")
+        file.writelines(rows(sp.csr_array(matrix).sorted_indices(), [values[i] for i in labels]))
+
+
+def _cells(matrix: sp.csr_array, row: int) -> Iterator[tuple[int, float]]:
+    span = slice(*matrix.indptr[row : row + 2])
+    return zip(matrix.indices[span].tolist(), matrix.data[span].tolist(), strict=True)
+
+
+def _dense_rows(matrix: sp.csr_array, labels: list[str]) -> Iterator[str]:
+    for row, label in zip(range(matrix.shape[0]), labels, strict=True):
+        cells = ["0"] * matrix.shape[1] + [label]
+        for column, value in _cells(matrix, row):
+            cells[column] = repr(value)
+        yield ",".join(cells) + "\n"
+
+
+def _sparse_rows(matrix: sp.csr_array, labels: list[str]) -> Iterator[str]:
+    """The class is always stated. WEKA leaves out its first value, which then looks missing."""
+    for row, label in zip(range(matrix.shape[0]), labels, strict=True):
+        cells = "".join(f"{column} {value!r}," for column, value in _cells(matrix, row))
+        yield f"{{{cells}{matrix.shape[1]} {label}}}\n"

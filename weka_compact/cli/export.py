@@ -1,0 +1,70 @@
+"""`export`: the experiments' folds as ARFF files, for WEKA's own command line or Explorer."""
+
+import shlex
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from rich.filesize import decimal as file_size
+from typer import Argument, Option
+
+from weka_compact.cli.console import progress, say, warn
+from weka_compact.cli.settings import Full, Methods, Repeats, check_learners, with_settings
+from weka_compact.errors import InputError
+
+if TYPE_CHECKING:
+    from weka_compact.replication.settings import Settings
+
+
+@with_settings
+def export(
+    names: Annotated[
+        list[str] | None,
+        Argument(metavar="[DATASET|TABLE]...", help="What to export, named as for `reproduce`."),
+    ] = None,
+    methods: Methods = None,
+    out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("results/arff"),
+    sparse: Annotated[
+        bool | None,
+        Option("--sparse/--dense", help="Default: sparse for words, dense for compact features."),
+    ] = None,
+    folds: Annotated[int, Option(min=1, help="Write this many folds of each, at most.")] = 10,
+    full: Full = False,
+    repeats: Repeats = None,
+    *,
+    settings: "Settings",
+) -> None:
+    """Write experiments' folds as ARFF files, each with the java command that repeats it."""
+    from weka_compact.experiments.export import SCRIPT, export_job, fold_bytes, job_folder, obstacle
+    from weka_compact.replication.catalogue import select
+    from weka_compact.replication.experiment import Effort
+    from weka_compact.replication.library import Library
+    from weka_compact.replication.reproduce import plan
+    from weka_compact.replication.results import Result
+
+    if not names:
+        raise InputError(
+            "Name what to export, such as `weka-compact export polarity`. `thesis` names "
+            "everything, which takes gigabytes."
+        )
+    experiments = select(names, methods or [])
+    check_learners(settings)
+    library, written = Library(settings, warn), []
+    for experiment in experiments:
+        key, planned = experiment.key, plan(experiment, library, Effort(full, repeats))
+        reason = planned.note if isinstance(planned, Result) else obstacle(planned.job)
+        if isinstance(planned, Result) or reason:
+            say(f"Skipped {key.name}. {reason}")
+            continue
+        job, places = planned.job, []
+        folder = job_folder(job, out, key.slug)
+        with progress() as report:
+            for place in export_job(job, folder, folds, sparse):
+                places.append(place)
+                report(key.name, len(places), min(folds, len(job.folds)))
+        size = file_size(sum(map(fold_bytes, places)))
+        print(f"{folder}  {len(places)} of {len(job.folds)} folds, {size}", flush=True)
+        written += places
+    if not written:
+        raise InputError("Nothing was exported, for the reasons above.")
+    say(f"Wrote {file_size(sum(map(fold_bytes, written)))} to {out}. To repeat a fold in WEKA:")
+    say(f"  sh {shlex.quote(str(written[0] / SCRIPT))}")
