@@ -4,13 +4,24 @@ import contextlib
 import os
 import signal
 import sys
+import warnings
 from typing import Annotated
 
 import typer
 
 from weka_compact import __version__
-from weka_compact.cli import export, machine, reproduce
-from weka_compact.cli.console import say
+from weka_compact.cli import (
+    evaluate,
+    explain,
+    export,
+    machine,
+    models,
+    quickstart,
+    report,
+    reproduce,
+    train,
+)
+from weka_compact.cli.console import say, warn
 from weka_compact.errors import WekaCompactError
 
 app = typer.Typer(
@@ -21,7 +32,15 @@ app = typer.Typer(
     context_settings={"help_option_names": ["-h", "--help"]},
 )
 for command in (
+    evaluate.evaluate,
+    train.train,
+    models.predict,
+    explain.explain,
+    models.lexicon,
+    models.export_model,
+    quickstart.quickstart,
     reproduce.reproduce,
+    report.report,
     export.export,
     machine.corpora,
     machine.doctor,
@@ -69,6 +88,7 @@ def main() -> None:
     """Run a command and leave at once, without waiting for any fit still running in Java."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
+    warnings.showwarning = lambda message, *_, **__: warn(str(message))
     code = _run()
     if code == 130:
         say("Stopped. Finished folds and earlier outputs are kept.")

@@ -1,0 +1,36 @@
+"""`report`: a result folder as a page to read and tables to cite."""
+
+from pathlib import Path
+from typing import Annotated
+
+from typer import Argument, Option
+
+from weka_compact.cli.console import say
+from weka_compact.errors import InputError
+
+
+def report(
+    results: Annotated[
+        Path, Argument(metavar="[DIR]", help="A result folder that `reproduce` wrote.")
+    ] = Path("results"),
+    out: Annotated[
+        Path | None, Option(metavar="DIR", help="Where to write. Default: the result folder.")
+    ] = None,
+) -> None:
+    """Write a replication's report: verdicts, claims, tables and figures."""
+    from weka_compact.replication.folder import ResultFolder
+
+    folder = ResultFolder.open(results)
+    if out and out.exists() and not out.is_dir():
+        raise InputError(f"{out} is a file. Give --out a folder, since the report is four files.")
+
+    from weka_compact.replication.reporting.assembling import PAPERS, claim_counts, write_report
+    from weka_compact.replication.reporting.claims import assess
+    from weka_compact.replication.reporting.run import Run
+    from weka_compact.replication.reporting.tables import tally
+
+    run = Run(folder.results(), folder.signature)
+    page, *others = write_report(run, out or results)
+    print(f"Verdicts: {tally(run.judged)}")
+    print(f"Claims: {claim_counts([assess(c, run) for paper in PAPERS for c in paper.claims])}")
+    say(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}.")

@@ -1,0 +1,1 @@
+"""The report of a result folder: verdicts, claims, tables and figures."""
