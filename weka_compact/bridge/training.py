@@ -10,15 +10,20 @@ import scipy.sparse as sp
 
 from weka_compact.bridge import heap
 from weka_compact.bridge.instances import Matrix, make_header, make_instances
-from weka_compact.bridge.jvm import java_class, java_errors
+from weka_compact.bridge.jvm import java_class, java_errors, start
 from weka_compact.bridge.learners import BAYES_NET, SMO, Learner
+from weka_compact.bridge.releases import find_release
 from weka_compact.errors import InputError, LearnerError
 from weka_compact.parallel import cores
 
-_FINE_CUTS = (
-    "weka.classifiers.meta.FilteredClassifier "
-    '-F "weka.filters.supervised.attribute.Discretize -Y" -W {name} -- {options}'
-)
+# BayesNet names intervals by their cut points, to six decimals, and throws when two names clash.
+# By generation: its message, and a filter that gives the same intervals under other names. 3.9 can
+# number them. In 3.6 the features are multiplied by a power of two, which rounds nothing.
+_CLASHES = {
+    "3.9": ("duplicate bin range", "weka.filters.supervised.attribute.Discretize -Y"),
+    "3.6": ("duplicate labels", f"weka.filters.unsupervised.attribute.MathExpression -E A*{2**50}"),
+}
+_FILTERED = 'weka.classifiers.meta.FilteredClassifier -F "{}" -W {} -- {}'
 
 
 @dataclass(frozen=True)
@@ -45,6 +50,7 @@ class Trained:
 
         The margin is `row @ weights - bias`, on rows scaled to [0, 1] as presence already is.
         """
+        start()  # refuses in a forked child
         if self.learner.class_name != SMO or self.header.numClasses() != 2:
             return None
         values = self.classifier.sparseWeights()[0][1]
@@ -85,13 +91,12 @@ def train(
             header = make_header(width, classes, names, learner.weka)
             classifier.buildClassifier(make_instances(header, matrix, labels, learner.weka))
     except LearnerError as error:
-        if learner.class_name != BAYES_NET or "duplicate labels" not in str(error):
+        clash, renaming = _CLASHES[find_release(learner.weka).generation]
+        if learner.class_name != BAYES_NET or clash not in str(error):
             raise
-        # BayesNet names intervals by their cut points, to six decimals. Numbering the same
-        # intervals gives the same network, and cannot clash.
         name, _, options = learner.command.partition(" ")
-        numbered = Learner(_FINE_CUTS.format(name=name, options=options), learner.weka)
-        return train(numbered, matrix, labels, classes, names)
+        filtered = Learner(_FILTERED.format(renaming, name, options), learner.weka)
+        return train(filtered, matrix, labels, classes, names)
     return Trained(learner, classifier, header)
 
 
