@@ -1,3 +1,57 @@
-"""Compact features for sentiment analysis, learnt by WEKA."""
+"""Compact features for sentiment analysis, learnt by WEKA.
+
+The names in `__all__` are the public API. They load on first use, so importing this is instant.
+"""
+
+import importlib
+from typing import TYPE_CHECKING, Any
+
+from weka_compact.errors import InputError, JavaError, LearnerError, WekaCompactError
+
+if TYPE_CHECKING:
+    from weka_compact.estimators.adaptation import AdaptedClassifier
+    from weka_compact.estimators.text import CompactClassifier, CompactFeatures
+    from weka_compact.estimators.weka import WekaClassifier
+    from weka_compact.evaluation.measures import (
+        accuracy_plus_correlation,
+        accuracy_within,
+        correlation,
+        mae,
+        mse,
+        ndpm,
+        vus,
+    )
 
 __version__ = "0.1.0"
+__all__ = [
+    "AdaptedClassifier",
+    "CompactClassifier",
+    "CompactFeatures",
+    "InputError",
+    "JavaError",
+    "LearnerError",
+    "WekaClassifier",
+    "WekaCompactError",
+    "accuracy_plus_correlation",
+    "accuracy_within",
+    "correlation",
+    "mae",
+    "mse",
+    "ndpm",
+    "vus",
+]
+
+# Where each estimator is. The other public names that are not yet loaded are measures.
+_ESTIMATORS = {
+    "AdaptedClassifier": "adaptation",
+    "CompactClassifier": "text",
+    "CompactFeatures": "text",
+    "WekaClassifier": "weka",
+}
+
+
+def __getattr__(name: str) -> Any:
+    if name not in __all__:
+        raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+    module = f"estimators.{_ESTIMATORS[name]}" if name in _ESTIMATORS else "evaluation.measures"
+    return getattr(importlib.import_module(f"{__name__}.{module}"), name)

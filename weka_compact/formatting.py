@@ -1,6 +1,8 @@
-"""How numbers are written for people, in the terminal and in reports."""
+"""How numbers are written: in the terminal, in reports and in JSON."""
 
+import json
 import math
+from typing import Any
 
 
 def number(value: float, digits: int = 3, sign: bool = False) -> str:
@@ -15,3 +17,8 @@ def interval(value: float, ci95: float, digits: int = 3) -> str:
 
 def p_value(p: float) -> str:
     return "<0.001" if p < 0.001 else number(p)
+
+
+def without_nan(value: Any) -> Any:
+    """The same JSON value with null for NaN, which JSON lacks."""
+    return json.loads(json.dumps(value), parse_constant=lambda _: None)

@@ -1,18 +1,27 @@
 """Writes that leave either the old file or the whole new one."""
 
 import uuid
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
 from weka_compact.errors import InputError
 
 
+def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
+    """Refuse, before any work, an output that would replace an input or cannot be a file."""
+    if path is None or not path.exists():
+        return
+    if path.is_dir():
+        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    if any(source and source.is_file() and path.samefile(source) for source in inputs):
+        raise InputError(f"{path} is also an input, and would be lost. Choose another name.")
+
+
 @contextmanager
 def atomic(path: Path) -> Iterator[Path]:
     """Yield a scratch path beside `path`, which replaces it if the block succeeds."""
-    if path.is_dir():
-        raise InputError(f"{path} is a folder. Give the name of a file to write.")
+    check_output(path, ())
     if path.exists() and not path.is_file():  # /dev/stdout or a pipe, which must not be replaced
         yield path
         return

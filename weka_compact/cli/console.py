@@ -30,11 +30,14 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], left: int
 
 
 @contextmanager
-def progress() -> Iterator[Callable[[str, int, int], None]]:
+def progress(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
     """Yield `report(name, done, total)`: a bar on a terminal, else a line now and then.
 
     A total of 0 means that it is unknown.
     """
+    if not shown:
+        yield lambda name, done, total: None
+        return
     if sys.stderr.isatty():
         from rich.console import Console
         from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn

@@ -11,6 +11,7 @@ import typer
 
 from weka_compact import __version__
 from weka_compact.cli import (
+    adapt,
     evaluate,
     explain,
     export,
@@ -38,6 +39,7 @@ for command in (
     explain.explain,
     models.lexicon,
     models.export_model,
+    adapt.adapt,
     quickstart.quickstart,
     reproduce.reproduce,
     report.report,

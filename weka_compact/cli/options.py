@@ -1,9 +1,35 @@
 """Options that several commands share."""
 
+import functools
+import inspect
 import os
-from typing import Annotated
+from collections.abc import Callable
+from typing import Annotated, Any
 
 from typer import Option
+
+Command = Callable[..., None]
+
+
+def grouped(**builders: Callable[..., Any]) -> Callable[[Command], Command]:
+    """Offer each builder's parameters as options, and pass what it builds under its keyword."""
+    groups = {name: inspect.signature(build).parameters for name, build in builders.items()}
+
+    def decorate(command: Command) -> Command:
+        @functools.wraps(command)
+        def run(**values: Any) -> None:
+            for name, options in groups.items():
+                values[name] = builders[name](**{option: values.pop(option) for option in options})
+            command(**values)
+
+        own = [p for p in inspect.signature(command).parameters.values() if p.name not in groups]
+        shared = [p for options in groups.values() for p in options.values()]
+        parameters = [p.replace(kind=p.KEYWORD_ONLY) for p in own + shared]
+        run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
+        vars(run)["__signature__"] = inspect.Signature(parameters)
+        return run
+
+    return decorate
 
 
 def _set_heap(size: str | None) -> str | None:

@@ -1,10 +1,7 @@
 """The options of a replication, which `reproduce` and `export` share."""
 
-import functools
-import inspect
-from collections.abc import Callable
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
@@ -93,20 +90,7 @@ def _settings(
     return settings
 
 
-def with_settings(command: Callable[..., None]) -> Callable[..., None]:
-    """Offer every setting as an option, and hand them to `command` as its `settings`."""
-    shared = inspect.signature(_settings).parameters
-    own = [p for p in inspect.signature(command).parameters.values() if p.name != "settings"]
-
-    @functools.wraps(command)
-    def run(**values: Any) -> None:
-        settings = _settings(**{name: values.pop(name) for name in shared})
-        command(**values, settings=settings)
-
-    parameters = [*own, *shared.values()]
-    run.__annotations__ = {parameter.name: parameter.annotation for parameter in parameters}
-    vars(run)["__signature__"] = inspect.Signature(parameters)
-    return run
+with_settings = options.grouped(settings=_settings)
 
 
 def check_learners(settings: "Settings") -> None:

@@ -55,6 +55,18 @@ def fixed_split(test: np.ndarray, seed: int) -> Fold:
     return Fold(order[~test[order]], np.flatnonzero(test))
 
 
+def learner_sample(rows: np.ndarray, labels: np.ndarray, size: int) -> np.ndarray:
+    """The first `size` of shuffled `rows`, but with a few of every class. 0 keeps them all."""
+    if not 0 < size < len(rows):
+        return rows
+    dealt, kept = labels[rows], np.zeros(len(rows), bool)
+    classes = np.unique(dealt)
+    for label in classes:
+        kept[np.flatnonzero(dealt == label)[: max(1, min(10, size // len(classes)))]] = True
+    kept[np.flatnonzero(~kept)[: max(size - kept.sum(), 0)]] = True
+    return rows[kept]
+
+
 def holdout(size: int, train: int, test: int, seed: int, repeat: int = 0) -> Fold:
     """A random test set, and a training set that contains every smaller one."""
     order = shuffled(size, seed, repeat)

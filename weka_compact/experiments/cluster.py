@@ -2,7 +2,7 @@
 
 import threading
 import weakref
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
 from typing import Any
 
@@ -13,6 +13,7 @@ from weka_compact.experiments.jobs import Job
 from weka_compact.experiments.runner import Runner
 from weka_compact.experiments.store import FoldStore
 from weka_compact.models.methods import Method, Outcome
+from weka_compact.parallel import in_order
 from weka_compact.text.documents import Documents
 
 CONNECT_SECONDS = 4
@@ -42,6 +43,10 @@ class Cluster:
                 f"The cluster lost this work ({type(error).__name__}). Check its scheduler and "
                 "the workers' memory, then run again: finished folds are kept."
             ) from None
+
+    def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
+        """Apply a function to each item on the workers, giving the results in order."""
+        return in_order(lambda item: self.call(function, item), items, self.threads)
 
     def execute(self, job: Job, fold: Fold) -> Outcome:
         # Sent as a task and not scattered, so that the scheduler can give the documents to

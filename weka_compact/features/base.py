@@ -6,6 +6,7 @@ its chunks'.
 """
 
 from abc import ABC, abstractmethod
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import TypeAlias
 
@@ -40,6 +41,18 @@ class Encoder(ABC):
         return self.transform(data.counts)
 
 
+class Scored(Encoder):
+    """Fitted features whose every term has a score that a person can read."""
+
+    @abstractmethod
+    def columns(self, classes: Sequence[str]) -> dict[str, np.ndarray]:
+        """The terms' scores, then the counts behind them."""
+
+    @abstractmethod
+    def leanings(self, predicted: int) -> tuple[np.ndarray, np.ndarray]:
+        """The scores that bear on a prediction, and the same on a scale of −1 to 1."""
+
+
 class Features(ABC):
     """The settings of one kind of features. Subclasses are frozen dataclasses."""
 
@@ -50,6 +63,10 @@ class Features(ABC):
     @abstractmethod
     def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Encoder:
         """Fit the features to a tally."""
+
+    def width(self, classes: int, ordered: bool) -> int:
+        """The number of features, where that is known before any text is read; else 0."""
+        return 0
 
     def tally_rows(self, data: Documents, rows: np.ndarray) -> np.ndarray:
         """The tally of distinct `rows`, by subtraction from the total where that is less work."""

@@ -1,5 +1,6 @@
 """The thesis's compact features (section 3.1): the share of a document's words in each bin."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 
 import numpy as np
@@ -7,7 +8,7 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from weka_compact.errors import InputError
-from weka_compact.features.base import Encoder, Features, RareWords, sum_by_group
+from weka_compact.features.base import Features, RareWords, Scored, sum_by_group
 from weka_compact.features.scores import score
 from weka_compact.text.arrays import take
 from weka_compact.text.counts import Counts, common_terms
@@ -17,7 +18,7 @@ MAX_BINS = 10_000
 
 
 @dataclass(frozen=True)
-class Lexicon(Encoder):
+class Lexicon(Scored):
     """Scored words, each with its bin and the counts behind its score."""
 
     terms: pa.StringArray
@@ -32,6 +33,21 @@ class Lexicon(Encoder):
         digits = max(2, len(str(len(self.edges))))
         edges = [f"{edge:z.{digits}f}" for edge in self.edges]
         return [f"{edges[i]} to {edges[i + 1]}" for i in range(len(edges) - 1)]
+
+    def columns(self, classes: Sequence[str]) -> dict[str, np.ndarray]:
+        return {
+            "score": self.scores,
+            "bin": self.bins + 1,
+            "positive": self.positive,
+            "negative": self.negative,
+            "documents": self.documents,
+        }
+
+    def leanings(self, predicted: int) -> tuple[np.ndarray, np.ndarray]:
+        # A word is neutral where the average word stands, which imbalance moves from the middle.
+        neutral = np.average(self.scores, weights=self.positive + self.negative)
+        room = np.where(self.scores > neutral, 1 - neutral, neutral - self.edges[0])
+        return self.scores, (self.scores - neutral) / np.maximum(room, 1e-9)
 
     def histogram(self, counts: Counts) -> np.ndarray:
         """How many of each document's words fall in each bin."""
@@ -61,6 +77,9 @@ class Compact(Features):
         score(self.score)
         if not 1 <= self.bins <= MAX_BINS:
             raise InputError(f"--bins must be from 1 to {MAX_BINS:,}, not {self.bins}.")
+
+    def width(self, classes: int, ordered: bool) -> int:
+        return self.bins
 
     def tally(self, data: Documents) -> np.ndarray:
         """Rows: occurrences in negative documents, in positive ones, and documents."""

@@ -34,7 +34,7 @@ class Method(Protocol):
 
 @dataclass(frozen=True)
 class Supervised:
-    """Features under a WEKA learner. With `least_squares`, see `decide`."""
+    """Features under a WEKA learner. `least_squares` predicts ratings as `decide` describes."""
 
     features: Features
     learner: Learner
@@ -65,15 +65,17 @@ class Supervised:
             "learner_seconds": time.perf_counter() - encoded,
         }
         margins = None if plane is None else test_rows @ plane[0] - plane[1]
-        return Outcome(decide(probabilities, self.least_squares), probabilities, margins, facts)
+        among = np.unique(data.labels[fold.train]) if self.least_squares else None
+        return Outcome(decide(probabilities, among), probabilities, margins, facts)
 
 
-def decide(probabilities: np.ndarray, least_squares: bool = False) -> np.ndarray:
-    """The likeliest class, as WEKA picks it, or the one of least expected squared error."""
-    if not least_squares:
+def decide(probabilities: np.ndarray, least_squares_among: np.ndarray | None = None) -> np.ndarray:
+    """The likeliest class, as WEKA picks it, or of those given the one of least expected squared
+    error, which is the nearest to the expected position."""
+    if least_squares_among is None:
         return probabilities.argmax(axis=1)
-    positions = np.arange(probabilities.shape[1])
-    return np.rint((probabilities * positions).sum(axis=1)).astype(int)
+    expected = (probabilities * np.arange(probabilities.shape[1])).sum(axis=1, keepdims=True)
+    return least_squares_among[np.abs(expected - least_squares_among).argmin(axis=1)]
 
 
 def thesis_learner(classes: int) -> str:

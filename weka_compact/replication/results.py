@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Any, Literal
 
 from weka_compact.experiments.estimates import Estimate
+from weka_compact.formatting import without_nan
 from weka_compact.replication.published import Key
 
 
@@ -40,11 +41,6 @@ class Result:
             for name, m in plain["measures"].items()
         }
         return cls(**{**plain, "key": Key(**plain["key"]), "measures": measures})
-
-
-def without_nan(value: Any) -> Any:
-    """The same JSON value with null for NaN, which JSON lacks."""
-    return json.loads(json.dumps(value), parse_constant=lambda _: None)
 
 
 def _nan(value: float | None) -> float:

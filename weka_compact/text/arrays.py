@@ -18,10 +18,11 @@ def strings(texts: Iterable[str]) -> pa.StringArray:
     return pa.LargeStringArray.from_buffers(len(encoded), *buffers).cast(pa.string())
 
 
-def to_arrow(numbers: np.ndarray) -> pa.Array:
-    """A one-dimensional array of numbers, without a copy."""
+def to_arrow(numbers: np.ndarray, valid: np.ndarray | None = None) -> pa.Array:
+    """A one-dimensional array of numbers, without a copy; null where `valid` is false."""
+    bits = None if valid is None else pa.py_buffer(np.packbits(valid, bitorder="little"))
     buffer = pa.py_buffer(np.ascontiguousarray(numbers))
-    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [None, buffer])
+    return pa.Array.from_buffers(pa.from_numpy_dtype(numbers.dtype), len(numbers), [bits, buffer])
 
 
 def to_numpy(numbers: pa.Array) -> np.ndarray:

@@ -9,8 +9,8 @@ import pyarrow.compute as pc
 import scipy.sparse as sp
 
 from weka_compact.parallel import in_order
-from weka_compact.text.arrays import strings, to_numpy, where
-from weka_compact.text.tokens import Tokens, ngrams, tokenise
+from weka_compact.text.arrays import strings, take, to_numpy, where
+from weka_compact.text.tokens import Tokens, negated, ngrams, tokenise
 
 CHUNK_CHARACTERS = 2_000_000
 
@@ -28,6 +28,16 @@ class Counts:
     def rows(self, rows: np.ndarray) -> "Counts":
         """Those documents, over the same terms."""
         return Counts(self.matrix[rows], self.terms)
+
+    def trimmed(self) -> "Counts":
+        """The same counts without the terms that none of these documents holds."""
+        m = self.matrix
+        held = np.zeros(len(self.terms), bool)
+        held[m.indices] = True
+        column = np.cumsum(held, dtype=np.int32) - 1
+        terms = take(self.terms, np.flatnonzero(held))
+        parts = m.data, column[m.indices], m.indptr
+        return Counts(sp.csr_array(parts, shape=(len(self), len(terms))), terms)
 
     def presence(self) -> sp.csr_array:
         """1 where a term occurs at all."""
@@ -73,14 +83,20 @@ def stack(parts: Sequence[Counts]) -> Counts:
 
 @dataclass(frozen=True)
 class Analyser:
-    """What counts as a term: the n-grams, of the given orders, of a tokeniser's words."""
+    """What counts as a term: the n-grams, of the given orders, of a tokeniser's words.
+
+    With `negation`, a single word between a negator and the next punctuation is a term of its own.
+    """
 
     tokeniser: str = "unicode"
     orders: tuple[int, ...] = (1,)
+    negation: bool = False
 
     def tokens(self, texts: pa.StringArray) -> list[Tokens]:
         """The texts' terms in reading order, for each order of n-gram."""
         grams = ngrams(tokenise(texts, self.tokeniser), max(self.orders))
+        if self.negation:
+            grams[0] = negated(grams[0])
         return [grams[n - 1] for n in self.orders]
 
     def count_chunk(self, texts: pa.StringArray) -> Counts:

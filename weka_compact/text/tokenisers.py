@@ -3,6 +3,7 @@
 import unicodedata
 from collections.abc import Callable
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -16,7 +17,12 @@ _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 
 
 class _WordCharacters(dict[int, str]):
-    """A `str.translate` table that blanks all but letters, digits and the marks on them."""
+    """A `str.translate` table that keeps letters, digits and the marks on them, and writes any
+    other character into the format `other`."""
+
+    def __init__(self, other: str, special: dict[int, str]) -> None:
+        super().__init__(special)
+        self.other = other
 
     def __missing__(self, code: int) -> str:
         char = chr(code)
@@ -25,11 +31,14 @@ class _WordCharacters(dict[int, str]):
         elif char.isascii() or unicodedata.category(char)[0] in "LMN" or char in _JOINERS:
             self[code] = char
         else:
-            self[code] = " "
+            self[code] = self.other.format(char if char.isprintable() else "")
         return self[code]
 
 
-_WORD_CHARACTERS = _WordCharacters()
+_WORD_CHARACTERS = _WordCharacters(" ", {})
+_WORDS_AND_SIGNS = _WordCharacters(" {} ", {ord("’"): "'"})
+_LOWER_CASE = bytes(c if 32 < c != 127 else 32 for c in range(256)).lower()
+_IS_SIGN = bytes(c < 128 and _ASCII_WORDS[c] != _LOWER_CASE[c] for c in range(256))
 
 
 def _translate(texts: pa.StringArray, table: bytes) -> pa.StringArray:
@@ -66,10 +75,25 @@ def unicode(texts: pa.StringArray) -> pa.StringArray:
     return _translate(texts, _ASCII_WORDS + bytes(range(128, 256)))
 
 
+def punctuation(texts: pa.StringArray) -> pa.StringArray:
+    """As `unicode`, but each sign or emoji is a token too, and "don't" stays whole."""
+    offsets, buffer = text_bytes(_rewrite_non_ascii(texts, _WORDS_AND_SIGNS))
+    lowered = buffer.to_pybytes().translate(_LOWER_CASE)
+    data, sign = np.frombuffer(lowered, np.uint8), np.frombuffer(lowered.translate(_IS_SIGN), bool)
+    in_word = np.append(~sign & (data != ord(" ")), False)
+    at = np.flatnonzero(sign)
+    at_edge = np.isin(at, np.concatenate([offsets, offsets - 1]))
+    at = at[~((data[at] == ord("'")) & in_word[at - 1] & in_word[at + 1] & ~at_edge)]
+    spaced = np.insert(data, np.column_stack([at, at + 1]).ravel(), ord(" "))
+    offsets = (offsets + 2 * np.searchsorted(at, offsets)).astype(np.int32)
+    return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), pa.py_buffer(spaced))
+
+
 TOKENISERS: dict[str, Callable[[pa.StringArray], pa.StringArray]] = {
     "split": split,
     "strip": strip,
     "unicode": unicode,
+    "punctuation": punctuation,
 }
 
 

@@ -9,6 +9,9 @@ import pyarrow.compute as pc
 from weka_compact.text.arrays import strings, take, to_arrow, to_numpy, where
 from weka_compact.text.tokenisers import tokeniser
 
+NEGATED = "NOT_"
+_NEGATORS = r"^(not|no|never|cannot|without|nothing|hardly|.*n't)$"
+
 
 @dataclass(frozen=True)
 class Tokens:
@@ -36,6 +39,26 @@ def tokenise(texts: pa.StringArray, name: str) -> Tokens:
         ids -= ids > empty
         terms = pa.concat_arrays([terms[:empty], terms[empty + 1 :]])
     return Tokens(ids, offsets, terms)
+
+
+def negated(words: Tokens) -> Tokens:
+    """Prefix `NEGATED` to each word from an English negator to the next punctuation mark."""
+
+    def matching(pattern: str) -> np.ndarray:
+        matches = pc.match_substring_regex(words.terms, pattern)
+        return to_numpy(matches.cast(pa.uint8())).view(bool)[words.ids]
+
+    def latest(marks: np.ndarray) -> np.ndarray:
+        return np.maximum.accumulate(np.where(marks, np.arange(len(marks), dtype=np.int32), -1))
+
+    opens, closes = np.roll(matching(_NEGATORS), 1), matching(r"^[^\pL\pN]")
+    closes[words.offsets[words.offsets < len(closes)]] = True  # a new document
+    inside = latest(opens) > latest(closes)
+    marked, variant = np.unique(words.ids[inside], return_inverse=True)
+    ids = words.ids.copy()
+    ids[inside] = len(words.terms) + variant
+    prefixed = pc.binary_replace_slice(take(words.terms, marked), 0, 0, NEGATED)
+    return Tokens(ids, words.offsets, pa.concat_arrays([words.terms, prefixed]))
 
 
 def ngrams(words: Tokens, longest: int) -> list[Tokens]:

@@ -1,0 +1,1 @@
+"""What an analyst does with their own files: evaluate, train and predict."""

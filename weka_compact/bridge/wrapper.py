@@ -1,0 +1,19 @@
+"""Our Java objects as python-weka-wrapper3's own Python classes."""
+
+from typing import Any
+
+from weka_compact.bridge.jvm import share_with_wrapper
+
+
+def wrap_instances(instances: Any) -> Any:
+    share_with_wrapper()
+    from weka.core.dataset import Instances
+
+    return Instances(instances)
+
+
+def wrap_classifier(classifier: Any) -> Any:
+    share_with_wrapper()
+    from weka.classifiers import Classifier
+
+    return Classifier(jobject=classifier)

@@ -1,0 +1,165 @@
+"""Options of the commands that read a user's own files."""
+
+from dataclasses import dataclass
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated, Any
+
+from typer import Argument, Option
+
+from weka_compact.cli import options
+from weka_compact.cli.console import say
+
+if TYPE_CHECKING:
+    from weka_compact.analysis.source import LabelledFile, Labelling, Reading
+    from weka_compact.analysis.study import Study
+
+Files = Annotated[
+    list[Path],
+    Argument(
+        metavar="FILE...",
+        help="Labelled text: CSV, TSV, Excel, JSON Lines, Parquet, ARFF, fastText lines, a folder "
+        "per class, or - for standard input.",
+    ),
+]
+ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by `train`.")]
+Text = Annotated[
+    list[str] | None,
+    Option(metavar="COLUMN", help="The text column. Repeat it to join title and body."),
+]
+Label = Annotated[str | None, Option(metavar="COLUMN", help="The label column.")]
+Separator = Annotated[str | None, Option(help="The sign between columns, or tab, or none.")]
+Header = Annotated[
+    bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
+]
+Encoding = Annotated[str | None, Option(help="The text's encoding. Default: utf-8.")]
+Sheet = Annotated[str | None, Option(help="The sheet of a workbook, by name or number.")]
+Positive = Annotated[
+    list[str] | None,
+    Option(
+        metavar="LABELS",
+        help="The positive label, or the ratings that count as positive, such as 3,4,5. "
+        "Default: those above the middle.",
+    ),
+]
+Order = Annotated[
+    list[str] | None,
+    Option(metavar="LABELS", help="Named ratings from worst to best, such as poor,fair,good."),
+]
+Binary = Annotated[
+    bool, Option("--binary", help="Collapse ratings to two classes, and drop the middle one.")
+]
+Preset = Annotated[
+    str | None, Option(help="thesis (the default), or plus, which is more accurate and slower.")
+]
+Score = Annotated[str | None, Option(help="Word score: precision (the default), npp or nd.")]
+Bins = Annotated[int | None, Option(help="Number of bins. Default: 25.")]
+MinCount = Annotated[
+    int | None, Option(help="Score a word that occurs at least this often. Default: 5.")
+]
+MinDocuments = Annotated[
+    int | None, Option(help="Score a word found in at least this many documents. Default: 3.")
+]
+Tokeniser = Annotated[
+    str | None, Option(help="unicode (the default), punctuation (plus's), split or strip.")
+]
+ScoreFrom = Annotated[
+    list[Path] | None,
+    Option(metavar="FILE", help="More documents, on any rating scale, for word scores only."),
+]
+ScorePositive = Annotated[
+    list[str] | None, Option(metavar="LABELS", help="As --positive, for --score-from.")
+]
+LearnerRows = Annotated[
+    int | None,
+    Option(
+        min=0,
+        metavar="N",
+        help="Train the learner on a sample of N documents; 0 for all. Word scores always use "
+        "all. Default: 10,000.",
+    ),
+]
+Unordered = Annotated[
+    bool, Option("--unordered", help="Numeric labels are codes, such as topics, and not ratings.")
+]
+
+
+def reading_text(
+    text: Text = None,
+    separator: Separator = None,
+    header: Header = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> "Reading":
+    return reading(text, None, separator, header, encoding, sheet)
+
+
+def reading(
+    text: Text = None,
+    label: Label = None,
+    separator: Separator = None,
+    header: Header = None,
+    encoding: Encoding = None,
+    sheet: Sheet = None,
+) -> "Reading":
+    from weka_compact.analysis.source import Reading
+
+    return Reading(tuple(text or ()), label, separator, header, encoding, sheet)
+
+
+def labelling(
+    positive: Positive = None,
+    order: Order = None,
+    binary: Binary = False,
+    unordered: Unordered = False,
+) -> "Labelling":
+    from weka_compact.analysis.source import Labelling
+
+    return Labelling(tuple(positive or ()), tuple(order or ()), binary, unordered)
+
+
+@dataclass(frozen=True)
+class Learning:
+    """How to learn. The fields are the options."""
+
+    preset: Preset = None
+    score: Score = None
+    bins: Bins = None
+    min_count: MinCount = None
+    min_documents: MinDocuments = None
+    tokeniser: Tokeniser = None
+    learner: options.Learner = None
+    learner_rows: LearnerRows = None
+    score_from: ScoreFrom = None
+    score_positive: ScorePositive = None
+    seed: options.Seed = 1
+    heap: options.Heap = None
+
+    def __post_init__(self) -> None:
+        from weka_compact.bridge.warm_up import warm_up
+
+        warm_up(self.learner or "smo")
+
+    def study(self, files: "list[LabelledFile]", labelling: "Labelling") -> "Study":
+        from weka_compact.analysis.study import prepare
+        from weka_compact.bridge.training import create
+        from weka_compact.models.presets import LEARNER_ROWS, Recipe
+
+        names = "score", "bins", "min_count", "min_documents", "tokeniser", "learner"
+        changes: dict[str, Any] = {name: getattr(self, name) for name in names}
+        study = prepare(
+            files,
+            labelling,
+            Recipe(self.preset or "thesis", **changes),
+            say,
+            preset_given=self.preset is not None,
+            score_from=self.score_from or (),
+            score_positive=tuple(self.score_positive or ()),
+            learner_rows=LEARNER_ROWS if self.learner_rows is None else self.learner_rows,
+            seed=self.seed,
+        )
+        if self.learner:
+            create(study.method().learner)  # so that a wrong option is refused before the work
+        return study
+
+
+with_training = options.grouped(reading=reading, labelling=labelling, learning=Learning)

@@ -1,0 +1,70 @@
+"""`evaluate`: how well the methods do on a user's own text."""
+
+import json
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from weka_compact.cli import data_options, options
+from weka_compact.cli.console import print_table, progress, say, warn
+from weka_compact.cli.models import write_rows
+from weka_compact.storage import check_output, write_text
+
+if TYPE_CHECKING:
+    from weka_compact.analysis.source import Labelling, Reading
+
+
+@data_options.with_training
+def evaluate(
+    files: data_options.Files,
+    test: Annotated[
+        Path | None, Option(metavar="FILE", help="Test on this file, in place of cross-validation.")
+    ] = None,
+    as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
+    bow: Annotated[bool, Option("--bow", help="Add bag of words, which is slow.")] = False,
+    predictions: Annotated[
+        Path | None, Option(metavar="FILE", help="Write each prediction, worst mistakes first.")
+    ] = None,
+    report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")] = None,
+    folds: Annotated[int, Option(min=2, help="Folds of cross-validation.")] = 10,
+    repeats: Annotated[int, Option(min=1, help="Rounds of folds.")] = 1,
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    *,
+    reading: "Reading",
+    labelling: "Labelling",
+    learning: data_options.Learning,
+) -> None:
+    """Measure how well each method does on your labelled text."""
+    from weka_compact.analysis import evaluate as evaluating
+    from weka_compact.analysis import summary
+    from weka_compact.analysis.source import LabelledFile, read_examples
+    from weka_compact.experiments.cluster import runner_on
+
+    for output in (predictions, report):
+        check_output(output, [*files, test, *(learning.score_from or ())])
+    study = learning.study([LabelledFile(path, reading) for path in files], labelling)
+    tested = None
+    if test:
+        [tested] = read_examples([study.examples[0].file.sibling(test)], study.task, say)
+    with progress() as show, runner_on(scheduler, jobs, None, show) as runner:
+        found = evaluating.evaluate(study, runner, tested, bow=bow, folds=folds, repeats=repeats)
+    for note in found.notes:
+        say(note)
+    for warning in found.warnings:
+        warn(warning)
+    if as_json:
+        print(json.dumps(summary.as_json(found)))
+    for table in () if as_json else summary.tables(found):
+        print(f"\n{table.caption}")
+        print_table(table.columns, ([str(cell) for cell in row] for row in table.rows), table.left)
+        for note in table.notes:
+            print(note)
+    if predictions:
+        write_rows(predictions, found.predictions().to_batches())
+    if report:
+        from weka_compact.report.html import to_html
+
+        write_text(report, to_html(summary.page(found)))
+        say(f"Wrote {report}.")

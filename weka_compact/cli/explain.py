@@ -1,0 +1,100 @@
+"""`explain`: why a model labels a text as it does."""
+
+import sys
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Argument
+
+from weka_compact.cli import data_options, options
+from weka_compact.cli.console import print_table
+from weka_compact.errors import InputError
+from weka_compact.formatting import number
+
+if TYPE_CHECKING:
+    from weka_compact.models.explanation import Explanation, Term
+
+_BAR = 20
+_STRONGEST = 6
+_MILD, _STRONG = 0.15, 0.45
+_NEGLIGIBLE = 0.005
+
+
+def explain(
+    model_file: data_options.ModelFile,
+    text: Annotated[str, Argument(metavar="TEXT", help="The text, or - for standard input.")],
+    heap: options.Heap = None,
+) -> None:
+    """Show a text's words by score, its bins, and each bin's part in the decision."""
+    from weka_compact.bridge.warm_up import warm_up
+
+    warm_up()
+    from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
+    from weka_compact.models import explanation
+    from weka_compact.models.file import load
+
+    text = sys.stdin.read(MAX_DOCUMENT_BYTES + 1) if text == "-" else text
+    if len(text) > MAX_DOCUMENT_BYTES:
+        raise too_large("Standard input")
+    if not text.strip():
+        raise InputError("The text is empty. Give a review in quotes, or - for standard input.")
+    found = explanation.explain(load(model_file), text)
+    chances = ", ".join(f"{name} {p:.1%}" for name, p in found.probabilities.items())
+    print(f"Prediction: {found.prediction}  ({chances})\n")
+    _print_words(found)
+    _print_parts(found)
+
+
+def _scored(term: "Term") -> str:
+    return term.text if term.score is None else f"{term.text}({number(term.score, 2)})"
+
+
+def _style(term: "Term") -> str:
+    if term.leaning is None:
+        return "dim"
+    if abs(term.leaning) < _MILD:
+        return ""
+    return ("bold " if abs(term.leaning) >= _STRONG else "") + (
+        "green" if term.leaning > 0 else "red"
+    )
+
+
+def _print_words(found: "Explanation") -> None:
+    from rich.console import Console
+    from rich.text import Text
+
+    scored = sum(word.score is not None for word in found.words)
+    print(f"Words, with their scores ({scored} of {len(found.words)} have one):")
+    Console().print(Text(" ").join(Text(_scored(word), _style(word)) for word in found.words))
+    if not scored:
+        print("No word has a score, so this is only the learner's answer for an empty text.")
+    ranked = sorted({*found.words, *found.phrases}, key=lambda t: (-abs(t.leaning or 0), t.text))
+    for name, sign in (("Highest", 1), ("Lowest", -1)):
+        if terms := [term for term in ranked if sign * (term.leaning or 0) >= _MILD]:
+            print(f"{name + ':':<9}" + ", ".join(map(_scored, terms[:_STRONGEST])))
+
+
+def _print_parts(found: "Explanation") -> None:
+    print(f"\nEach part is in log odds of {found.towards} (+) against {found.against} (-).")
+    binned = found.parts[0].words is not None
+    shown = [part for part in found.parts if part.words or abs(part.log_odds) >= _NEGLIGIBLE]
+    tallest = max((part.words or 0 for part in shown), default=0) or 1
+    rows = [
+        [
+            part.name,
+            f"{'#' * -(-_BAR * part.words // tallest)} {part.words}" if part.words else "",
+            number(part.value),
+            number(part.average),
+            number(part.log_odds, 2, sign=True),
+        ]
+        for part in shown
+    ]
+    hidden = sum(part.log_odds for part in found.parts) - sum(part.log_odds for part in shown)
+    for name, value in (("the others", hidden), ("interactions", found.remainder)):
+        if abs(value) >= _NEGLIGIBLE:
+            rows.append([name, "", "", "", number(value, 2, sign=True)])
+    for name, value in (("an average text", found.start), ("total", found.log_odds)):
+        rows.append([name, "", "", "", number(value, 2, sign=True)])
+    if binned:
+        print_table(["bin", "words", "share", "average", "part"], rows, left=2)
+    else:
+        print_table(["feature", "value", "average", "part"], ([row[0], *row[2:]] for row in rows))

@@ -1,0 +1,54 @@
+"""`train`: from labelled files to a model file."""
+
+from contextlib import nullcontext
+from functools import partial
+from pathlib import Path
+from typing import TYPE_CHECKING, Annotated
+
+from typer import Option
+
+from weka_compact.cli import data_options, options
+from weka_compact.cli.console import progress, say, warn
+from weka_compact.storage import check_output
+
+if TYPE_CHECKING:
+    from weka_compact.analysis.source import Labelling, Reading
+
+
+@data_options.with_training
+def train(
+    files: data_options.Files,
+    out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
+    jobs: options.Jobs = None,
+    scheduler: options.Scheduler = None,
+    *,
+    reading: "Reading",
+    labelling: "Labelling",
+    learning: data_options.Learning,
+) -> None:
+    """Train a model on labelled text, and save it."""
+    from weka_compact.analysis import train as training
+    from weka_compact.analysis.source import LabelledFile
+    from weka_compact.analysis.study import sampling_note
+    from weka_compact.experiments.cluster import connect
+    from weka_compact.models.file import save
+
+    check_output(out, [*files, *(learning.score_from or ())])
+    with connect(scheduler) if scheduler else nullcontext() as cluster:
+        each_file = cluster.map if cluster else None
+        paths = [path.absolute() for path in files] if cluster else files
+        opened = (each_file or map)(partial(LabelledFile, reading=reading), paths)
+        study = learning.study(list(opened), labelling)
+        if warning := study.imbalance():
+            warn(warning)
+        with progress() as report:
+            model = training.train(study, jobs, report, each_file)
+    save(model, out)
+    if model.about["learner_rows"] < model.about["documents"]:
+        say(sampling_note(model.about["learner_rows"]))
+    learner = study.method().learner.class_name.rpartition(".")[2]
+    size = f" ({out.stat().st_size / 1000:,.0f} kB)" if out.is_file() else ""
+    say(
+        f"Wrote {out}{size}: {len(model.encoder.terms):,} scored terms, "
+        f"{len(model.encoder.names())} features, WEKA's {learner}."
+    )

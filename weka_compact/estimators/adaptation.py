@@ -1,0 +1,113 @@
+"""Domain adaptation as a classifier from text to label."""
+
+import warnings
+from collections.abc import Sequence
+from typing import Any, Self
+
+import numpy as np
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from weka_compact.adaptation import material as adapting
+from weka_compact.adaptation.choice import FOLDS, choose
+from weka_compact.adaptation.material import NO_LABEL, Material
+from weka_compact.adaptation.methods import Options, recipe_named, recipes
+from weka_compact.adaptation.naive_bayes import NaiveBayesEM
+from weka_compact.errors import InputError
+from weka_compact.estimators.inputs import Labels, Texts, as_texts, read_labels
+from weka_compact.estimators.text import TextClassifier
+from weka_compact.experiments.runner import Runner
+from weka_compact.files.words import listing
+
+
+class AdaptedClassifier(TextClassifier):
+    """The model that `weka-compact adapt` makes, with its options.
+
+    `X` and `y` are the target's labelled documents, so scikit-learn's cross-validation measures
+    accuracy on the target. With `method="auto"`, `method_` is the recommended method and
+    `scores_` holds the cross-validated accuracy of each, which is empty without target labels.
+    """
+
+    def __init__(
+        self,
+        method: str = "auto",
+        *,
+        positive: Any = None,
+        em_lambda: float = NaiveBayesEM.weight,
+        em_epsilon: float = NaiveBayesEM.epsilon,
+        em_iterations: int = NaiveBayesEM.max_iterations,
+        min_domains: int = Options.min_domains,
+        flip: float = Options.flip,
+        target_weight: int = Options.target_weight,
+        folds: int = FOLDS,
+        seed: int = 1,
+    ) -> None:
+        self.method = method
+        self.positive = positive
+        self.em_lambda = em_lambda
+        self.em_epsilon = em_epsilon
+        self.em_iterations = em_iterations
+        self.min_domains = min_domains
+        self.flip = flip
+        self.target_weight = target_weight
+        self.folds = folds
+        self.seed = seed
+
+    def fit(
+        self,
+        X: Texts | None = None,
+        y: Any = None,
+        *,
+        sources: Sequence[tuple[Texts, Any]] = (),
+        unlabelled: Texts = (),
+    ) -> Self:
+        """`sources` holds the texts and labels of each other domain, and `unlabelled` more of the
+        target's text. All labels are the same two values."""
+        options = Options(
+            em=NaiveBayesEM(self.em_lambda, self.em_epsilon, self.em_iterations),
+            min_domains=self.min_domains,
+            flip=self.flip,
+            target_weight=self.target_weight,
+        )
+        labels, material = _material(X, y, sources, unlabelled, self.positive)
+        name, comparison = self.method, None
+        if name == "auto":
+            name, comparison = choose(material, recipes(options), Runner(), self.folds, self.seed)
+        recipe = recipe_named(name, options)
+        self.model_, self.labels_ = adapting.adapt(material, name, recipe), labels
+        self.method_ = name
+        self.scores_ = {t.name: t.accuracy for t in comparison.trials} if comparison else {}
+        for warning in (adapting.cap_warning(self.model_), adapting.assumption(material, recipe)):
+            if warning:
+                warnings.warn(warning, stacklevel=2)
+        return self
+
+
+def _material(
+    X: Texts | None, y: Any, sources: Sequence[tuple[Texts, Any]], unlabelled: Texts, positive: Any
+) -> tuple[Labels, Material]:
+    if (X is None) != (y is None):
+        raise InputError("Give X and y together. Target text with no labels goes in `unlabelled`.")
+    if any(not isinstance(source, tuple | list) or len(source) != 2 for source in sources):
+        raise InputError("`sources` must be a list of pairs, such as [(texts, labels)].")
+    pairs = [*sources, ((), ()) if X is None else (X, y)]
+    texts, values = [as_texts(t) for t, _ in pairs], [column_or_1d(v) for _, v in pairs]
+    for own_texts, own_values in zip(texts, values, strict=True):
+        check_consistent_length(own_texts, own_values)
+    given = [own for own in values if len(own)]
+    if not given:
+        raise InputError("Nothing has a label. Give `sources`, or X and y.")
+    if len(found := {value for own in given for value in own.tolist()}) > 2:
+        raise InputError(
+            f"The labels cannot be matched: they are {listing(sorted(map(repr, found)))}. Give "
+            "the sources and the target the same two."
+        )
+    labels, positions = read_labels(np.concatenate(given), positive)
+    *of_sources, of_target = np.split(positions, np.cumsum([len(own) for own in values[:-1]]))
+    for number, own in enumerate(of_sources, 1):
+        if len(np.unique(own)) < 2:
+            raise InputError(f"Source {number} has labels of one class or none, and needs two.")
+    have_labels = set(texts[-1])
+    rest = [text for text in as_texts(unlabelled) if text not in have_labels]
+    target = adapting.Texts(texts[-1] + rest, np.append(of_target, np.full(len(rest), NO_LABEL)))
+    domains = tuple(map(adapting.Texts, texts[:-1], of_sources))
+    return labels, Material(domains, target, labels.task.classes)

@@ -1,0 +1,109 @@
+"""Python's columns of texts and labels, as the core takes them."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass
+from typing import Any, TypeAlias
+
+import numpy as np
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_consistent_length, column_or_1d
+
+from weka_compact.analysis.source import Labelling
+from weka_compact.errors import InputError
+from weka_compact.files.cells import MAX_DOCUMENT_BYTES, as_text, too_large
+from weka_compact.files.labels import Task
+from weka_compact.text.counts import Analyser
+from weka_compact.text.documents import Documents
+
+# A list, array, or pandas or polars column of strings. A table's columns are joined.
+Texts: TypeAlias = Iterable[Any]
+
+
+def as_texts(X: Texts) -> list[str]:
+    """One string per document. A missing one is empty."""
+    if isinstance(X, str | bytes):
+        raise InputError("Give a list of texts, not one text.")
+    cells = np.asarray(X if hasattr(X, "__array__") else list(X), dtype=object)
+    if cells.ndim not in (1, 2):
+        raise InputError(f"Give a column of texts, not an array of shape {cells.shape}.")
+    if cells.ndim == 1:
+        texts = [_text(cell) for cell in cells]
+    else:
+        texts = ["\n".join(map(_text, row)) for row in cells]
+    if max(map(len, texts), default=0) > MAX_DOCUMENT_BYTES:
+        raise too_large("X")
+    return texts
+
+
+def _missing(cell: Any) -> bool:
+    return not isinstance(cell, str) and str(cell) in ("None", "nan", "<NA>")
+
+
+def _text(cell: Any) -> str:
+    if isinstance(cell, str):
+        return cell
+    if _missing(cell):
+        return ""
+    raise InputError(f"X must hold texts, but holds the {type(cell).__name__} {cell!r:.40}.")
+
+
+@dataclass(frozen=True)
+class Labels:
+    """The user's own `values`, sorted as scikit-learn wants, and each one's place in the task."""
+
+    task: Task
+    values: np.ndarray
+    places: np.ndarray
+
+    @classmethod
+    def of(cls, task: Task, values: np.ndarray) -> "Labels":
+        names = _names(values)
+        places = np.array([task.position(name) for name in names])
+        if places.min() < 0 or len(set(places)) < len(places):
+            raise InputError(f"Of the labels {names}, some are empty or differ only in spelling.")
+        return cls(task, values, places)
+
+    def value_at(self, positions: np.ndarray, probabilities: np.ndarray) -> np.ndarray:
+        """The labels at those positions; for a gap in the scale, the likeliest label."""
+        index = np.full(len(self.task.classes), -1)
+        index[self.places] = np.arange(len(self.places))
+        found = index[positions]
+        return self.values[np.where(found < 0, probabilities[:, self.places].argmax(axis=1), found)]
+
+    def columns(self, probabilities: np.ndarray) -> np.ndarray:
+        """Probabilities in the order of `values`, without the gaps in the scale."""
+        kept = probabilities[:, self.places]
+        return kept / kept.sum(axis=1, keepdims=True)
+
+
+def read_labels(
+    y: Any, positive: Any = None, order: Sequence[Any] | None = None, unordered: bool = False
+) -> tuple[Labels, np.ndarray]:
+    """The task of `y`, and each document's class position."""
+    y = column_or_1d(y, warn=True)
+    if y.dtype.kind in "Of" and any(map(_missing, y)):
+        raise InputError("y has missing labels. Remove those documents first.")
+    values, inverse, sizes = np.unique(y, return_inverse=True, return_counts=True)
+    labelling = Labelling(_names(positive), _names(order), unordered=unordered)
+    task = labelling.task_of(Counter(dict(zip(_names(values), sizes.tolist(), strict=True))))
+    labels = Labels.of(task, values)
+    return labels, labels.places[inverse]
+
+
+def _names(labels: Any) -> tuple[str, ...]:
+    return () if labels is None else tuple(map(as_text, np.atleast_1d(labels).tolist()))
+
+
+def as_documents(X: Texts, positions: np.ndarray, task: Task, analyser: Analyser) -> Documents:
+    texts = as_texts(X)
+    check_consistent_length(texts, positions)
+    sides = np.array(task.positive)[positions]
+    return Documents(analyser.count(texts), positions, task.classes, sides, task.kind != "nominal")
+
+
+def text_tags(tags: Tags) -> Tags:
+    """Tell scikit-learn that an estimator takes strings, and needs labels."""
+    tags.input_tags.string, tags.input_tags.two_d_array = True, False
+    tags.target_tags.required = True
+    return tags

@@ -1,0 +1,210 @@
+"""Compact features as a transformer, and as a classifier from text to label."""
+
+import dataclasses
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any, Self
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
+from sklearn.utils import Tags
+from sklearn.utils.validation import check_is_fitted
+
+from weka_compact.errors import InputError
+from weka_compact.estimators.inputs import (
+    Labels,
+    Texts,
+    as_documents,
+    as_texts,
+    read_labels,
+    text_tags,
+)
+from weka_compact.estimators.weka import HandsOverWeka
+from weka_compact.evaluation.splits import learner_sample, shuffled
+from weka_compact.files.labels import Task
+from weka_compact.models import file
+from weka_compact.models.explanation import Explanation, explain
+from weka_compact.models.methods import Supervised
+from weka_compact.models.model import Model, learn
+from weka_compact.models.predictor import WekaPredictor
+from weka_compact.models.presets import LEARNER_ROWS, Recipe
+from weka_compact.text.documents import Documents
+
+
+class CompactFeatures(TransformerMixin, BaseEstimator):
+    """Texts to compact features. Word scores come from labels, so fit it inside each fold.
+
+    The parameters are the command line's options, and None is the preset's own choice.
+    `word_score` is `--score`. With `preset="plus"`, `fit_transform` leaves each document out of
+    its own scores, so it differs from `fit` and then `transform`, as in scikit-learn's
+    `TargetEncoder`.
+    """
+
+    def __init__(
+        self,
+        *,
+        preset: str = "thesis",
+        word_score: str | None = None,
+        bins: int | None = None,
+        min_count: int | None = None,
+        min_documents: int | None = None,
+        tokeniser: str | None = None,
+        positive: Any = None,
+        order: Sequence[Any] | None = None,
+        unordered: bool = False,
+    ) -> None:
+        self.preset = preset
+        self.word_score = word_score
+        self.bins = bins
+        self.min_count = min_count
+        self.min_documents = min_documents
+        self.tokeniser = tokeniser
+        self.positive = positive
+        self.order = order
+        self.unordered = unordered
+
+    def _fit(self, X: Texts, y: Any) -> Documents:
+        recipe, method, _, data = _prepare(self, X, y)
+        self.analyser_ = recipe.analyser()
+        self.encoder_ = method.features.encoder(data.counts.terms, method.features.tally(data))
+        return data
+
+    def fit(self, X: Texts, y: Any) -> Self:
+        self._fit(X, y)
+        return self
+
+    def fit_transform(self, X: Texts, y: Any = None) -> np.ndarray:
+        data = self._fit(X, y)
+        return self.encoder_.transform_tallied(data)
+
+    def transform(self, X: Texts) -> np.ndarray:
+        check_is_fitted(self, "encoder_")
+        return self.encoder_.transform(self.analyser_.count(as_texts(X)))
+
+    def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
+        check_is_fitted(self, "encoder_")
+        return np.array(self.encoder_.names(), dtype=object)
+
+    def __sklearn_tags__(self) -> Tags:
+        return text_tags(super().__sklearn_tags__())
+
+
+class TextClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
+    """What a fitted model from text to label can do, however it was trained."""
+
+    model_: Model
+    labels_: Labels
+
+    @property
+    def classes_(self) -> np.ndarray:
+        return self.labels_.values
+
+    def _predict(self, X: Texts) -> tuple[np.ndarray, np.ndarray]:
+        check_is_fitted(self, "model_")
+        return self.model_.predict(self.model_.analyser.count(as_texts(X)))
+
+    def predict(self, X: Texts) -> np.ndarray:
+        positions, probabilities = self._predict(X)
+        return self.labels_.value_at(positions, probabilities)
+
+    def predict_proba(self, X: Texts) -> np.ndarray:
+        _, probabilities = self._predict(X)
+        return self.labels_.columns(probabilities)
+
+    def explain(self, text: str) -> Explanation:
+        """The text's scored words, and each feature's part in the decision."""
+        check_is_fitted(self, "model_")
+        return explain(self.model_, text)
+
+    def save(self, path: str | Path) -> None:
+        """Write the model file that the command line and `CompactClassifier.load` read."""
+        check_is_fitted(self, "model_")
+        own = {"task": self.labels_.task.to_dict(), "labels": self.classes_.tolist()}
+        file.save(dataclasses.replace(self.model_, about=self.model_.about | own), Path(path))
+
+    def _weka(self) -> WekaPredictor:
+        if not isinstance(self.model_.predictor, WekaPredictor):
+            raise InputError("This model has no WEKA learner to hand over.")
+        return self.model_.predictor
+
+    def __sklearn_tags__(self) -> Tags:
+        return text_tags(super().__sklearn_tags__())
+
+
+class CompactClassifier(TextClassifier):
+    """From text to label: the model that `weka-compact train` makes, with its options."""
+
+    def __init__(
+        self,
+        *,
+        preset: str = "thesis",
+        word_score: str | None = None,
+        bins: int | None = None,
+        min_count: int | None = None,
+        min_documents: int | None = None,
+        tokeniser: str | None = None,
+        positive: Any = None,
+        order: Sequence[Any] | None = None,
+        unordered: bool = False,
+        learner: str | None = None,
+        learner_rows: int = LEARNER_ROWS,
+        seed: int = 1,
+    ) -> None:
+        self.preset = preset
+        self.word_score = word_score
+        self.bins = bins
+        self.min_count = min_count
+        self.min_documents = min_documents
+        self.tokeniser = tokeniser
+        self.positive = positive
+        self.order = order
+        self.unordered = unordered
+        self.learner = learner
+        self.learner_rows = learner_rows
+        self.seed = seed
+
+    def fit(self, X: Texts, y: Any) -> Self:
+        recipe, method, labels, data = _prepare(self, X, y, self.learner)
+        encoder = method.features.encoder(data.counts.terms, method.features.tally(data))
+        chosen = learner_sample(shuffled(len(data), self.seed), data.labels, self.learner_rows)
+        sample = data.rows(chosen)
+        rows, about = encoder.transform_tallied(sample), {"settings": dataclasses.asdict(recipe)}
+        self.model_ = learn(
+            recipe.analyser(),
+            method,
+            encoder,
+            rows,
+            sample.labels,
+            data.classes,
+            data.ordered,
+            about,
+        )
+        self.labels_ = labels
+        return self
+
+    @classmethod
+    def load(cls, path: str | Path) -> Self:
+        """Open a model file. One from the command line has its labels as strings."""
+        model = file.load(Path(path))
+        recipe = model.about.get("settings", {})
+        given = {"word_score" if name == "score" else name: value for name, value in recipe.items()}
+        estimator = cls(**{name: given[name] for name in given.keys() & cls().get_params()})
+        task = Task.from_dict(model.about["task"])
+        values = np.array(model.about.get("labels", sorted(model.classes)))
+        estimator.model_, estimator.labels_ = model, Labels.of(task, values)
+        return estimator
+
+
+def _prepare(
+    given: CompactFeatures | CompactClassifier, X: Texts, y: Any, learner: str | None = None
+) -> tuple[Recipe, Supervised, Labels, Documents]:
+    numbers = [
+        None if n is None else int(n) for n in (given.bins, given.min_count, given.min_documents)
+    ]
+    bins, min_count, min_documents = numbers
+    recipe = Recipe(
+        given.preset, given.word_score, bins, min_count, min_documents, given.tokeniser, learner
+    )
+    labels, positions = read_labels(y, given.positive, given.order, given.unordered)
+    method = recipe.method(len(labels.task.classes), labels.task.kind != "nominal")
+    return recipe, method, labels, as_documents(X, positions, labels.task, recipe.analyser())

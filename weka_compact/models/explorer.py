@@ -1,0 +1,23 @@
+"""A model's learner as files for WEKA's Explorer."""
+
+from pathlib import Path
+
+from weka_compact.bridge.serial import serialise
+from weka_compact.errors import InputError
+from weka_compact.models.model import Model
+from weka_compact.models.predictor import WekaPredictor
+from weka_compact.storage import atomic, write_text
+
+
+def export_for_explorer(model: Model, model_path: Path, header_path: Path) -> None:
+    """Write WEKA's own model file, and an ARFF file with the header alone.
+
+    The training rows are left out: their scores have seen their labels, so cross-validating them
+    in the Explorer would leak.
+    """
+    if not isinstance(model.predictor, WekaPredictor):
+        raise InputError("This model has no WEKA learner to export.")
+    trained = model.predictor.trained()
+    with atomic(model_path) as scratch:
+        scratch.write_bytes(serialise(trained.classifier, trained.header))
+        write_text(header_path, f"{trained.header}\n")

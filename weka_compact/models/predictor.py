@@ -1,0 +1,96 @@
+"""A trained WEKA learner that outlives its process, and its WEKA."""
+
+import dataclasses
+import threading
+import warnings
+from dataclasses import dataclass
+from typing import Any, Protocol
+
+import numpy as np
+
+from weka_compact.bridge import serial
+from weka_compact.bridge.instances import Matrix, make_header, make_instances
+from weka_compact.bridge.learners import Learner
+from weka_compact.bridge.releases import find_release
+from weka_compact.bridge.training import Trained, train
+from weka_compact.errors import InputError, LearnerError
+
+_waking = threading.Lock()
+
+
+class RefitWarning(UserWarning):
+    """A stored learner was trained again, because another version of WEKA wrote it."""
+
+
+class Predictor(Protocol):
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        """One row of class probabilities per row."""
+
+
+@dataclass(frozen=True, eq=False)
+class WekaPredictor:
+    """Plain data, so it pickles and saves; Java starts only when it is first used.
+
+    A serialised classifier loads only in the WEKA that wrote it, so the training rows are kept too.
+    """
+
+    command: str
+    weka_version: str
+    serialised: bytes
+    rows: Matrix
+    labels: np.ndarray
+    classes: tuple[str, ...]
+    names: tuple[str, ...]
+
+    @classmethod
+    def fit(
+        cls,
+        learner: Learner,
+        rows: Matrix,
+        labels: np.ndarray,
+        classes: tuple[str, ...],
+        names: list[str],
+    ) -> "WekaPredictor":
+        trained = train(learner, rows, labels, classes, names)
+        stored = find_release().version, serial.serialise(trained.classifier)
+        predictor = cls(learner.command, *stored, rows, labels, classes, tuple(names))
+        vars(predictor)["_trained"] = trained
+        return predictor
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
+
+    def trained(self) -> Trained:
+        with _waking:
+            if "_trained" not in vars(self):
+                vars(self)["_trained"] = self._wake()
+        return vars(self)["_trained"]
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        return self.trained().probabilities(rows)
+
+    def instances(self) -> Any:
+        """The training rows, as Java's `Instances`."""
+        return make_instances(self.trained().header, self.rows, self.labels)
+
+    def _wake(self) -> Trained:
+        learner, version = Learner(self.command), find_release().version
+        if version == self.weka_version:
+            try:
+                classifier = serial.deserialise(self.serialised)
+            except LearnerError as error:
+                raise InputError(
+                    f"The model's learner is damaged, or holds Java classes that a model may not "
+                    f"hold ({error}). Train the model again."
+                ) from None
+            header = make_header(len(self.names), self.classes, self.names)
+            return Trained(learner, classifier, header)
+        written = f"This model was saved with WEKA {self.weka_version}, and this is {version}"
+        if not serial.safe_to_run(learner):
+            raise InputError(
+                f"{written}. Its learner, {self.command!r}, may read files, so it is not run "
+                "unasked. Train the model again."
+            )
+        message = f"{written}, so its learner was refitted from the stored training rows."
+        warnings.warn(message, RefitWarning, stacklevel=2)
+        return train(learner, self.rows, self.labels, self.classes, self.names)
