@@ -41,7 +41,7 @@ class Lookup:
         gaps = [f"{key.name} ({gap})" for key in keys if (gap := self._gap(key, measures))]
         if gaps:
             more = f" and {len(gaps) - 1} more" if len(gaps) > 1 else ""
-            raise Untested(f"It lacks {gaps[0]}{more}.")
+            raise Untested(f"Missing: {gaps[0]}{more}.")
         return {key: self.run.results[key] for key in keys}
 
     def _gap(self, key: Key, measures: Sequence[str]) -> str:

@@ -102,6 +102,7 @@ def _scatter(metric: str, rows: list[Judged], axes: Axes) -> None:
             elinewidth=0.9,
             **style,
         )
+    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
     if metric == "mse":  # the product reviews' errors are five times the film reviews'
         axes.set(xscale="log", yscale="log", title="MSE (log scale)")
         for axis in (axes.xaxis, axes.yaxis):
@@ -135,7 +136,7 @@ def _panels(run: Run) -> dict[str, Draw]:
 
 def overview_image(run: Run) -> bytes:
     title = "Measured against published values, with 95% intervals"
-    return png(list(_panels(run).values()), (3.8, 4.2), title)
+    return png(list(_panels(run).values()), (3.8, 4.3), title)
 
 
 def overview(run: Run) -> Section:
@@ -143,7 +144,7 @@ def overview(run: Run) -> Section:
         return f"{_title(metric)}, measured against published: {tally(rows) or 'no results yet'}."
 
     scatters = [
-        plot(draw, alt(m, _compared(run, m)), (3.7, 3.8)) for m, draw in _panels(run).items()
+        plot(draw, alt(m, _compared(run, m)), (3.4, 3.6)) for m, draw in _panels(run).items()
     ]
     note = "The dashed line is equality. Stand-ins and majority rows are left out."
     caption = "Each comparable value, with both 95% intervals"
