@@ -2,17 +2,19 @@
 
 from abc import ABC, abstractmethod
 from dataclasses import dataclass, field
-from typing import ClassVar, Literal, Protocol
+from typing import ClassVar, Literal
 
 import numpy as np
 import pyarrow.compute as pc
 
 from weka_compact.bridge.learners import Learner
-from weka_compact.bridge.training import train
+from weka_compact.bridge.training import Trained, train
 from weka_compact.errors import InputError
 from weka_compact.evaluation.splits import shuffled
 from weka_compact.features.base import Encoder, Matrix
+from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.methods import Supervised
+from weka_compact.models.predictor import Predictor
 from weka_compact.text.arrays import take, to_numpy
 from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
@@ -31,7 +33,7 @@ class Domains:
 
     def labelled(self, rows: np.ndarray, labels: np.ndarray) -> Documents:
         """Those target documents under those labels."""
-        return Documents(used_terms(self.target.rows(rows)), labels, self.classes, labels == 1)
+        return Documents(self.target.rows(rows).trimmed(), labels, self.classes, labels == 1)
 
 
 @dataclass(frozen=True, eq=False)
@@ -49,9 +51,27 @@ class Known:
         return np.delete(np.arange(size), self.rows)
 
 
-class Classifier(Protocol):
-    def probabilities(self, matrix: Matrix) -> np.ndarray:
-        """One row of class probabilities per row of `matrix`."""
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """A live WEKA classifier, and what it was trained on."""
+
+    trained: Trained
+    rows: Matrix
+    labels: np.ndarray
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        return self.trained.probabilities(rows)
+
+    def hyperplane(self) -> Hyperplane:
+        """A linear SMO on unscaled rows. Its own weights are for columns scaled to [0, 1]."""
+        plane = self.trained.hyperplane()
+        if plane is None:
+            raise InputError(f"This needs a linear SMO, not {self.trained.learner.command}.")
+        ends = [self.rows.min(axis=0), self.rows.max(axis=0)]
+        lowest, highest = (e if isinstance(e, np.ndarray) else e.toarray().ravel() for e in ends)
+        width = highest - lowest
+        weights = np.divide(plane[0], width, out=np.zeros(len(width)), where=width > 0)
+        return Hyperplane(weights, float(plane[1] + lowest @ weights))
 
 
 @dataclass(frozen=True)
@@ -59,7 +79,7 @@ class Fitted:
     """Features and the classifier over them, with `facts` about the fit."""
 
     encoder: Encoder
-    classifier: Classifier
+    classifier: Predictor
     facts: dict[str, float] = field(default_factory=dict)
 
     def probabilities(self, counts: Counts) -> np.ndarray:
@@ -85,11 +105,15 @@ def fit_supervised(base: Supervised, data: Documents) -> Fitted:
 
 
 def fit_learner(learner: Learner, encoder: Encoder, data: Documents) -> Fitted:
+    learnt = learn(learner, encoder, data)
+    return Fitted(encoder, learnt, {"features": learnt.rows.shape[1]})
+
+
+def learn(learner: Learner, encoder: Encoder, data: Documents) -> Learnt:
     """Train on documents that `encoder` tallied. They are shuffled, as files come sorted."""
     order = shuffled(len(data), seed=0)
-    rows = encoder.transform_tallied(data)[order]
-    trained = train(learner, rows, data.labels[order], data.classes)
-    return Fitted(encoder, trained, {"features": rows.shape[1]})
+    rows, labels = encoder.transform_tallied(data)[order], data.labels[order]
+    return Learnt(train(learner, rows, labels, data.classes), rows, labels)
 
 
 def require_both_classes(known: Known, classes: tuple[str, ...]) -> None:
@@ -106,12 +130,6 @@ def require_both_classes(known: Known, classes: tuple[str, ...]) -> None:
 def columns(counts: Counts, kept: np.ndarray) -> Counts:
     """The same documents over those of their terms."""
     return Counts(counts.matrix[:, kept], take(counts.terms, kept))
-
-
-def used_terms(counts: Counts) -> Counts:
-    """The same documents without the terms that none of them holds."""
-    used = np.bincount(counts.matrix.indices, minlength=len(counts.terms))
-    return columns(counts, np.flatnonzero(used))
 
 
 def term_orders(counts: Counts) -> np.ndarray:

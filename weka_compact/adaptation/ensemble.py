@@ -5,7 +5,6 @@ from functools import partial
 
 import numpy as np
 import pyarrow as pa
-import scipy.sparse as sp
 
 from weka_compact.adaptation.domains import (
     Adapter,
@@ -13,16 +12,16 @@ from weka_compact.adaptation.domains import (
     Fitted,
     Known,
     fit_learner,
+    learn,
     of_orders,
     recounted,
     require_both_classes,
 )
 from weka_compact.adaptation.memo import once
 from weka_compact.bridge.learners import Learner
-from weka_compact.bridge.training import Trained
 from weka_compact.errors import InputError
-from weka_compact.features.bag import Vocabulary
 from weka_compact.features.base import Encoder
+from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.methods import Supervised
 from weka_compact.text.counts import Counts, merge_terms
 from weka_compact.text.documents import Documents
@@ -30,14 +29,13 @@ from weka_compact.text.documents import Documents
 
 @dataclass(frozen=True)
 class Member:
-    """A source's linear SMO. Its score is the margin, `row @ weights - bias`."""
+    """A source's linear SMO. Its score is its margin."""
 
     encoder: Encoder
-    weights: np.ndarray
-    bias: float
+    plane: Hyperplane
 
     def scores(self, counts: Counts) -> np.ndarray:
-        return self.encoder.transform(counts) @ self.weights - self.bias
+        return self.plane.margins(self.encoder.transform(counts))
 
 
 @dataclass(frozen=True)
@@ -88,15 +86,4 @@ class Ensemble(Adapter):
             encoder = self.base.features.encoder(data.counts.terms, self.base.features.tally(data))
         except InputError:
             return None
-        trained = fit_learner(self.base.learner, encoder, data).classifier
-        plane = trained.hyperplane() if isinstance(trained, Trained) else None
-        if plane is None:
-            raise InputError("The members of an ensemble must be linear SMOs.")
-        weights, bias = plane
-        if isinstance(encoder, Vocabulary) and encoder.presence:
-            return Member(encoder, weights, bias)
-        # SMO's weights are for columns that it has scaled to [0, 1].
-        rows = sp.csr_array(encoder.transform_tallied(data)).toarray()
-        lowest, width = rows.min(axis=0), np.ptp(rows, axis=0)
-        weights = np.divide(weights, width, out=np.zeros_like(weights), where=width > 0)
-        return Member(encoder, weights, float(bias + lowest @ weights))
+        return Member(encoder, learn(self.base.learner, encoder, data).hyperplane())

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from weka_compact.adaptation.domains import Adapter, Domains, Known, recounted, used_terms
+from weka_compact.adaptation.domains import Adapter, Domains, Known, recounted
 from weka_compact.adaptation.memo import clock, once
 from weka_compact.evaluation.splits import Fold
 from weka_compact.models.methods import Outcome, decide
@@ -26,7 +26,7 @@ def domain(data: Documents, span: Span) -> Documents:
 
     def cut() -> Documents:
         part = data.rows(np.arange(*span))
-        return recounted(part, used_terms(part.counts))
+        return recounted(part, part.counts.trimmed())
 
     return once(data, span, cut)
 

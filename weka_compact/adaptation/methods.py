@@ -7,16 +7,23 @@ from weka_compact.adaptation.ensemble import Ensemble
 from weka_compact.adaptation.lexicon_transfer import LexiconTransfer
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM
 from weka_compact.adaptation.pooled import MIN_COUNT, AllData, Limit, TargetOnly
+from weka_compact.adaptation.self_training import SelfTraining
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import BUNDLED
+from weka_compact.errors import unknown_name
 from weka_compact.features.bag import BagOfWords
 from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact
+from weka_compact.models import presets
 from weka_compact.models.methods import Supervised
 from weka_compact.text.counts import Analyser
 
 NGRAMS = (1, 2, 3)
 TOP = 5000  # the cut-off of section 5.1, and the only one that section 5 states
+DEFAULT = "self-training"
+WITHOUT_LABELS = (
+    "all-data-plus"  # self-training would have to guess the target's share of positives
+)
 PAPER_METHODS = ("target-only", "all-data", "limit", "ensemble", "nb-em")
 
 
@@ -47,6 +54,13 @@ class Options:
     target_weight: int = LexiconTransfer.weight
 
 
+def recipe_named(name: str, options: Options) -> Recipe:
+    known = recipes(options)
+    if name not in known:
+        raise unknown_name("method", name, known)
+    return known[name]
+
+
 def recipes(options: Options) -> dict[str, Recipe]:
     """The paper's methods, their compact twins, and then those that are only compact."""
     words, grams = Analyser(options.tokeniser), Analyser(options.tokeniser, NGRAMS)
@@ -55,6 +69,9 @@ def recipes(options: Options) -> dict[str, Recipe]:
     transfer = LexiconTransfer(
         options.compact, compact.learner, options.min_domains, options.flip, options.target_weight
     )
+    preset = presets.Recipe("plus")
+    plus = preset.method(2, ordered=True)
+    plus = Supervised(plus.features, Learner(plus.learner.command, options.weka))
     return {
         "target-only": Recipe(TargetOnly(paper), grams),
         "all-data": Recipe(AllData(paper), grams),
@@ -66,4 +83,6 @@ def recipes(options: Options) -> dict[str, Recipe]:
         "limit-compact": Recipe(Limit(compact), words),
         "ensemble-compact": Recipe(Ensemble(compact, paper.learner), grams),
         "lexicon-transfer": Recipe(transfer, words),
+        "all-data-plus": Recipe(AllData(plus), preset.analyser()),
+        "self-training": Recipe(SelfTraining(plus), preset.analyser()),
     }

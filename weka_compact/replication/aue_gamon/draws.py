@@ -80,7 +80,9 @@ class TransferCell:
 
     def plan(self, library: Library, effort: Effort) -> Plan:
         recipe = _recipe(library, self.key.method, corpora.TOKENISER)
-        joined = corpora.joined(library, recipe.analyser, corpora.never_kept(library))
+        # The plus preset has no rare-word rule, and weighs a document by all its terms.
+        rare = 1 if recipe.analyser.negation else corpora.never_kept(library)
+        joined = corpora.joined(library, recipe.analyser, rare)
         others = [n for n in corpora.GROUPS[self.key.options["domains"]] if n != self.key.dataset]
         # Without sources, a domain that is in both groups is one job, whose folds are kept.
         sources = tuple(joined.spans[name] for name in others if recipe.adapter.reads_sources)

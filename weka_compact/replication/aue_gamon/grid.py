@@ -4,11 +4,10 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.adaptation.domains import fit_learner, of_orders, recounted
+from weka_compact.adaptation.domains import learn, of_orders, recounted
 from weka_compact.adaptation.folds import Span, domain
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.methods import NGRAMS, ngram_llr
-from weka_compact.bridge.training import Trained
 from weka_compact.evaluation.splits import Fold, cross_validation
 from weka_compact.experiments.estimates import Estimate, facts
 from weka_compact.experiments.jobs import Job
@@ -48,11 +47,8 @@ class Across:
         width = len(encoder.terms)
 
         def margins() -> np.ndarray:
-            trained = fit_learner(self.base.learner, encoder, part).classifier
-            plane = trained.hyperplane() if isinstance(trained, Trained) else None
-            assert plane is not None
-            weights, bias = plane
-            return encoder.transform(data.counts.rows(fold.test)) @ weights - bias
+            plane = learn(self.base.learner, encoder, part).hyperplane()
+            return plane.margins(encoder.transform(data.counts.rows(fold.test)))
 
         # Cut-offs above the size of the vocabulary all give one classifier.
         found = once(source, (self.base.learner, self.orders, width, fold.digest), margins)

@@ -4,7 +4,8 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
-from weka_compact.replication.reporting import aue_gamon, gaudette
+from weka_compact.replication.aue_gamon import report as aue_gamon
+from weka_compact.replication.reporting import gaudette
 from weka_compact.replication.reporting.claims import TONES, Finding, assess, finding_section
 from weka_compact.replication.reporting.overview import (
     IMAGE,

@@ -1,0 +1,135 @@
+"""A user's own domains: which methods apply to them, and a model from any one."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from weka_compact.adaptation.domains import Known, Learnt, require_both_classes
+from weka_compact.adaptation.folds import Transfer, spans
+from weka_compact.adaptation.memo import once
+from weka_compact.adaptation.methods import Recipe
+from weka_compact.adaptation.self_training import SelfTraining
+from weka_compact.analysis.coverage import known_words
+from weka_compact.errors import InputError
+from weka_compact.features.bag import Vocabulary
+from weka_compact.files.labels import Task
+from weka_compact.models.model import Model
+from weka_compact.models.predictor import WekaPredictor
+from weka_compact.text.counts import Analyser
+from weka_compact.text.documents import Documents
+
+NO_LABEL = -1
+
+
+@dataclass(frozen=True, eq=False)
+class Texts:
+    """One domain. A label is 0 for negative, 1 for positive or, in the target, `NO_LABEL`."""
+
+    texts: Sequence[str]
+    labels: np.ndarray
+
+
+@dataclass(frozen=True, eq=False)
+class Material:
+    sources: tuple[Texts, ...]
+    target: Texts
+    classes: tuple[str, ...]
+    text_columns: tuple[str, ...] = ()
+
+    def __post_init__(self) -> None:
+        if len(self.known):
+            require_both_classes(self.known, self.classes)
+
+    @property
+    def known(self) -> Known:
+        rows = np.flatnonzero(self.target.labels != NO_LABEL)
+        return Known(rows, self.target.labels[rows])
+
+    def documents(self, analyser: Analyser) -> Documents:
+        """The sources and then the target, counted once for all the methods that share it."""
+
+        def count() -> Documents:
+            parts = [*self.sources, self.target]
+            labels = np.concatenate([part.labels for part in parts])
+            counts = analyser.count([text for part in parts for text in part.texts])
+            return Documents(counts, labels, self.classes, labels == 1)
+
+        return once(self, analyser, count)
+
+    def method(self, recipe: Recipe) -> Transfer:
+        *sources, target = spans([len(part.texts) for part in (*self.sources, self.target)])
+        return Transfer(recipe.adapter, tuple(sources), target)
+
+    def shared_words(self) -> tuple[int, int]:
+        """How many of the target's words occur in some source, and how many it has."""
+        counts = self.documents(Analyser()).counts
+        sources, target = np.split(np.arange(len(counts)), [len(counts) - len(self.target.texts)])
+        shared, total = known_words(
+            Vocabulary(counts.rows(sources).trimmed().terms), counts.rows(target)
+        )
+        return shared, total
+
+    def obstacle(self, recipe: Recipe) -> str | None:
+        """Why the method cannot be tried, if that is plain before it runs."""
+        adapter = recipe.adapter
+        if adapter.target_labels == "needed" and not len(self.known):
+            return "It needs labelled target documents."
+        if adapter.reads_sources and not self.sources:
+            return "It needs a labelled source."
+        if adapter.reads_sources and self.target.texts and not self.shared_words()[0]:
+            return (
+                "The shared vocabulary is empty: no word of the target occurs in any source. "
+                "Check that they are in one language, and that the right columns are read."
+            )
+        return None
+
+
+def adapt(material: Material, name: str, recipe: Recipe) -> Model:
+    """Fit the method to all of the material. `about["adaptation"]` holds facts about the fit."""
+    if obstacle := material.obstacle(recipe):
+        raise InputError(f"{name} does not apply. {obstacle}")
+    domains = material.method(recipe).domains(material.documents(recipe.analyser))
+    fitted = recipe.adapter.fit(domains, material.known)
+    predictor, encoder = fitted.classifier, fitted.encoder
+    if isinstance(predictor, Learnt):
+        # An SMO on n-grams is stored as its weights, a small part of the size of its rows.
+        training = predictor.trained.learner, predictor.rows, predictor.labels, material.classes
+        on_ngrams = isinstance(encoder, Vocabulary)
+        predictor = (
+            predictor.hyperplane() if on_ngrams else WekaPredictor.fit(*training, encoder.names())
+        )
+    about: dict[str, Any] = {
+        "method": name,
+        "source_documents": [len(source.texts) for source in material.sources],
+        "target_documents": len(material.target.texts),
+        "target_labels": len(material.known),
+        "read_unlabelled_text": recipe.adapter.reads_unlabelled,
+        **fitted.facts,
+    }
+    task = Task("binary", material.classes, (False, True)).to_dict()
+    described = {"task": task, "text_columns": list(material.text_columns), "adaptation": about}
+    return Model(recipe.analyser, encoder, predictor, material.classes, about=described)
+
+
+def cap_warning(model: Model) -> str | None:
+    """A warning, if EM stopped only because it ran out of iterations."""
+    facts = model.about["adaptation"]
+    if not facts.get("capped"):
+        return None
+    return (
+        f"EM reached its cap of {facts['iterations']} iterations before it converged. Raise the "
+        "cap, or epsilon."
+    )
+
+
+def assumption(material: Material, recipe: Recipe) -> str | None:
+    """A warning, if the method had to guess how many target documents are positive."""
+    if not isinstance(recipe.adapter, SelfTraining) or len(material.known):
+        return None
+    share = np.concatenate([source.labels for source in material.sources]).mean()
+    return (
+        f"With no target labels, self-training assumes that {share:.0%} of the target is "
+        f"{material.classes[1]!r}, as in the sources. If it is not, label a random sample of it."
+    )

@@ -1,0 +1,175 @@
+"""The paper's Tables 1 to 6 on public domains, and every method side by side.
+
+The terminal and the report show the same tables. One with no result at all is left out.
+"""
+
+from collections.abc import Iterator, Sequence
+
+from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS
+from weka_compact.evaluation.statistics import paired_t_test
+from weka_compact.experiments.estimates import Estimate
+from weka_compact.formatting import interval, number, p_value
+from weka_compact.replication.aue_gamon.corpora import GROUPS
+from weka_compact.replication.aue_gamon.draws import LABELLED
+from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK
+from weka_compact.replication.aue_gamon.summary import (
+    GROUP_NAMES,
+    METHODS,
+    Results,
+    best_setting,
+    done,
+    key_at,
+    over_targets,
+    setting_name,
+    short,
+    significant_draws,
+)
+from weka_compact.replication.published import published
+from weka_compact.report.document import Table
+
+AIM_LABELS = 100
+_MCNEMAR = (
+    "In brackets: the draws in which McNemar's test at 99% finds the method better (+) and worse "
+    "(−) than {baseline}."
+)
+_PAPER_TABLES = (
+    ("Tables 3 and 4", "training on all the sources, and on the target's terms", "limit", (0,)),
+    ("Table 5", "the ensemble", "ensemble", LABELLED[1:]),
+    ("Table 6", "naive Bayes with EM", "nb-em", LABELLED[1:]),
+)
+
+
+def _shown(estimate: Estimate | None) -> str:
+    return interval(estimate.value, estimate.ci95) if estimate else ""
+
+
+def _caption(title: str, group: str) -> str:
+    return f"{title}, on {GROUP_NAMES[group]} (other-data)"
+
+
+def _if_any(table: Table) -> Iterator[Table]:
+    if any(cell for row in table.rows for cell in row[table.left :]):
+        yield table
+
+
+def leak_table(results: Results) -> Iterator[Table]:
+    [paper] = [row.value for row in published() if row.key == FILMS]
+    ours = {"inside each training fold": FILMS, "on all the data: a LEAK, not a result": LEAK}
+    rows = [
+        [name + " (other-data)" * result.other_data, _shown(result.measures["accuracy"])]
+        for name, key in ours.items()
+        if (result := done(results, key))
+    ]
+    if rows:
+        caption = "Table 1's value for films: the top 20,000 n-grams, under 5 folds"
+        yield Table(caption, ["features selected", "accuracy"], [*rows, ["as published", paper]])
+
+
+def grid_tables(results: Results, group: str) -> Iterator[Table]:
+    domains = GROUPS[group]
+    columns = ["trained on", *map(short, domains)]
+    best = {a: [(b, best_setting(results, a, b)) for b in domains] for a in domains}
+    values = [
+        [short(a), *(_shown(r.measures[b] if r else None) for b, r in row)]
+        for a, row in best.items()
+    ]
+    note = (
+        "Each is the best of 24 settings on its test documents, as in the paper, so is optimistic."
+    )
+    caption = _caption("Table 1: accuracy within and across domains", group)
+    yield from _if_any(Table(caption, columns, values, notes=[note]))
+    names = [
+        [short(a), *(setting_name(r.key) if r else "" for _, r in row)] for a, row in best.items()
+    ]
+    yield from _if_any(Table(_caption("Table 2: the settings of Table 1", group), columns, names))
+
+
+def _against(
+    results: Results, group: str, target: str, method: str, labelled: int, baseline: str
+) -> str:
+    ours = done(results, key_at(group, target, method, labelled))
+    theirs = done(results, key_at(group, target, baseline, labelled))
+    if not ours:
+        return ""
+    test = f" ({significant_draws(ours, theirs)})" if theirs and method != baseline else ""
+    return _shown(ours.measures["accuracy"]) + test
+
+
+def paper_tables(results: Results, group: str) -> Iterator[Table]:
+    for name, title, method, sizes in _PAPER_TABLES:
+        cases = [("all-data", 0), *((method, size) for size in sizes)]
+        rows = [
+            [short(target), *(_against(results, group, target, *c, "all-data") for c in cases)]
+            for target in GROUPS[group]
+        ]
+        columns = ["target", *(f"{size} labels" if size else name for name, size in cases)]
+        notes = [_MCNEMAR.format(baseline="all-data")]
+        if any(cell for row in rows for cell in row[2 if any(sizes) else 1 :]):
+            yield Table(_caption(f"{name}: {title}", group), columns, rows, notes=notes)
+
+
+def _reads(method: str) -> str:
+    return "yes" if METHODS[method].reads_unlabelled else "no"
+
+
+def every_method(results: Results, group: str) -> Iterator[Table]:
+    """Accuracy and CPU time, each the mean over the group's targets."""
+
+    def cell(method: str, labelled: int) -> str:
+        seconds = over_targets(results, group, method, labelled, "seconds")
+        accuracy = _shown(over_targets(results, group, method, labelled))
+        return f"{accuracy} ({number(seconds.value, 2)} s)" if seconds else ""
+
+    rows = [[name, _reads(name), *(cell(name, size) for size in LABELLED)] for name in METHODS]
+    columns = ["method", "reads unlabelled", *(f"{size} labels" for size in LABELLED)]
+    note = (
+        "Means over the four targets; ± is over the draws. In brackets: CPU seconds to train and "
+        "to label the test documents, with work that draws share charged to each."
+    )
+    caption = _caption("Every method", group)
+    yield from _if_any(Table(caption, columns, rows, 2, notes=[note]))
+
+
+def by_target(results: Results, group: str) -> Iterator[Table]:
+    """Each method at 100 labels, tested against the paper's method with the best mean."""
+    best = best_of_paper(results, group)
+    rows = [
+        [
+            name,
+            *(_against(results, group, t, name, AIM_LABELS, best or name) for t in GROUPS[group]),
+        ]
+        for name in METHODS
+    ]
+    notes = [_MCNEMAR.format(baseline=f"{best}, the paper's best here")] if best else []
+    caption = _caption(f"Each target with {AIM_LABELS} labels", group)
+    columns = ["method", *map(short, GROUPS[group])]
+    yield from _if_any(Table(caption, columns, rows, notes=[*notes, *_lead(results, group, best)]))
+
+
+def best_of_paper(results: Results, group: str) -> str | None:
+    means = {name: over_targets(results, group, name, AIM_LABELS) for name in PAPER_METHODS}
+    values = {name: mean.value for name, mean in means.items() if mean}
+    return max(values, key=values.__getitem__) if len(values) == len(means) else None
+
+
+def _lead(results: Results, group: str, best: str | None) -> Sequence[str]:
+    ours = over_targets(results, group, DEFAULT, AIM_LABELS)
+    theirs = best and over_targets(results, group, best, AIM_LABELS)
+    if not ours or not theirs:
+        return []
+    test = paired_t_test(ours.per_fold, theirs.per_fold, 0)
+    p = f" (paired t-test over {test.folds} draws, p {p_value(test.p)})" * (test.folds > 1)
+    return [
+        f"Over the four targets, {DEFAULT} less {best} is {number(test.difference, sign=True)}{p}."
+    ]
+
+
+def transfer_tables(results: Results, group: str) -> list[Table]:
+    return [t for kind in (paper_tables, every_method, by_target) for t in kind(results, group)]
+
+
+def all_tables(results: Results) -> list[Table]:
+    tables = list(leak_table(results))
+    for group in GROUPS:
+        tables += [*grid_tables(results, group), *transfer_tables(results, group)]
+    return tables
