@@ -82,7 +82,7 @@ def train(
     sparse = not isinstance(matrix, np.ndarray)
     needed = heap.rows_bytes(rows, matrix.size, sparse)
     classifier = create(learner)
-    if sparse and learner.command == SMO and (matrix.data == 1).all() and _sees_helper(classifier):
+    if sparse and learner.command == SMO and np.all(matrix.data == 1) and _sees_helper(classifier):
         cache = min(2 * rows * rows, max(heap.usable_bytes() - needed, 0) // min(cores(), 2))
         matrix = _speed_up_smo(classifier, matrix, cache, learner.weka)
         needed += cache

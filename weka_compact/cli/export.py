@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 def export(
     names: Annotated[
         list[str] | None,
-        Argument(metavar="[DATASET|TABLE]...", help="What to export, named as for `reproduce`."),
+        Argument(metavar="DATASET|TABLE", help="What to export, named as for `reproduce`."),
     ] = None,
     methods: Methods = None,
     out: Annotated[Path, Option(metavar="DIR", help="Where to write.")] = Path("results/arff"),

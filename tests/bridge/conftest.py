@@ -1,0 +1,85 @@
+import csv
+import os
+import subprocess
+import sys
+import textwrap
+
+import numpy as np
+import pytest
+
+from weka_compact.bridge.releases import WekaMissing, find_release
+from weka_compact.text.counts import Analyser
+from weka_compact.text.documents import Documents
+
+
+@pytest.fixture(scope="session")
+def old_weka():
+    """WEKA 3.6. Skips where it is absent, unless this run has promised that nothing is."""
+    try:
+        find_release("3.6")
+    except WekaMissing as error:
+        (pytest.fail if os.environ.get("WEKA_COMPACT_REQUIRE_ALL") else pytest.skip)(str(error))
+    return "3.6"
+
+
+@pytest.fixture(scope="session", params=["3.9", "3.6"])
+def weka(request):
+    """Each generation in turn."""
+    return request.getfixturevalue("old_weka") if request.param == "3.6" else request.param
+
+
+@pytest.fixture(scope="session")
+def rated(sample_file):
+    """The model-written sample on a scale from 0 stars, so that the first class is empty."""
+    with sample_file.open(encoding="utf-8", newline="") as file:
+        rows = list(csv.DictReader(file))
+    stars = np.array([int(row["stars"]) for row in rows])
+    counts = Analyser().count([row["text"] for row in rows])
+    return Documents(counts, stars, tuple("012345"), stars > 3)
+
+
+@pytest.fixture(scope="session")
+def binary(rated):
+    return Documents(rated.counts, rated.positive.astype(int), ("bad", "good"), rated.positive)
+
+
+_FIT = """
+import numpy as np
+from weka_compact.bridge.learners import Learner
+from weka_compact.bridge.training import train
+from weka_compact.errors import JavaError
+
+ROWS = np.random.RandomState(0).rand(60, 4)
+
+def fit(name="smo-puk", rows=ROWS):
+    return train(Learner.named(name), rows, (ROWS[:, 0] > ROWS[:, 1]).astype(int), "ab")
+
+def predict(name="smo-puk", rows=ROWS):
+    return fit(name, rows).probabilities(rows).tolist()
+"""
+
+
+@pytest.fixture(scope="session")
+def here():
+    """The `fit` and `predict` that every script has, in this process."""
+    names = {}
+    exec(_FIT, names)
+    return names
+
+
+@pytest.fixture
+def script(tmp_path):
+    """Run code in a new Python, which must exit by itself with 0. None unsets a variable."""
+
+    def run(code, **variables):
+        file = tmp_path / "script.py"
+        file.write_text(_FIT + textwrap.dedent(code))
+        merged = {**os.environ, **variables}
+        environment = {name: str(value) for name, value in merged.items() if value is not None}
+        done = subprocess.run(
+            [sys.executable, file], env=environment, capture_output=True, text=True, timeout=180
+        )
+        assert done.returncode == 0, done.stderr
+        return done
+
+    return run
