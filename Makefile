@@ -1,0 +1,92 @@
+# `make help` lists the targets. ARGS passes options on, as in `make amazon ARGS="--full"`.
+PYTHON ?= python3
+VENV ?= .venv
+OUT ?= results
+BIN := $(VENV)/bin
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
+RUN := $(BIN)/weka-compact
+
+ifneq ($(wildcard ../shared/corpora),)
+export WEKA_COMPACT_MIRROR ?= $(abspath ../shared/corpora)
+endif
+
+DATASETS := amazon amazon-electronics amazon-dvd amazon-books amazon-kitchen amazon-all \
+	scale scale-schwartz scale-berardinelli scale-renshaw scale-rhodes \
+	polarity snippets products subjectivity congress congress-segment congress-speaker \
+	twitter french amazon-large
+STUDIES := main-tables chapter-4 chapter-5 curves selection word-ratios sensitivity adaptation
+TABLES := $(addprefix table-,4.1 5.1 $(addprefix 6.,1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18))
+TASKS := help install quickstart test lint doctor reproduce report crosscheck \
+	crosscheck-javabridge bench bench-fold compare ablation java lock
+.PHONY: $(TASKS) $(DATASETS) $(STUDIES) $(TABLES)
+.NOTPARALLEL:
+
+help: ## List the targets
+	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
+	@printf '\nOne dataset:\n'; echo $(DATASETS) | fold -s -w 94 | sed 's/^/  /'
+	@printf '\nOne study:\n  %s\n' '$(STUDIES)'
+	@printf '\nOne table:\n  table-4.1 table-5.1 table-6.1 ... table-6.18\n'
+	@printf '\nOUT=DIR names the result folder, and ARGS="--full --seed 2" passes options on.\n'
+
+install: $(VENV)/.run ## Make the virtual environment, with the weka-compact command in it
+
+quickstart: install ## Reproduce one table in a minute or two
+	@$(RUN) quickstart --out "$(OUT)"
+
+test: $(VENV)/.dev ## Run the tests
+	$(BIN)/python -m pytest $(ARGS)
+
+lint: $(VENV)/.dev ## Check style, types and the layers' imports
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+doctor: install ## Show Java, WEKA, heap and corpora
+	@$(RUN) doctor
+
+reproduce: install ## Run every experiment of the thesis, the main tables first
+	@$(RUN) reproduce --out "$(OUT)" $(ARGS)
+
+$(DATASETS) $(STUDIES) $(TABLES): install
+	@$(RUN) reproduce $@ --out "$(OUT)" $(ARGS)
+
+report: install ## Draw the result folder as HTML, Markdown and LaTeX
+	@$(RUN) report "$(OUT)" $(ARGS)
+
+crosscheck: install ## Repeat exported folds with WEKA's own command line
+	@$(BIN)/python -m crosscheck $(ARGS)
+
+bench: $(VENV)/.bench ## Time training and prediction against peers; FILE=any rated file
+	@$(BIN)/python -m benchmarks.speed --out "$(OUT)/bench" $(if $(FILE),--file "$(FILE)") $(ARGS)
+
+bench-fold: install ## Time one fold against stock WEKA
+	@$(BIN)/python -m benchmarks.fold $(ARGS)
+
+compare: $(VENV)/.bench ## Compare both presets with NBSVM, TF-IDF and fastText
+	@$(BIN)/python -m benchmarks.compare --out "$(OUT)/compare" $(ARGS)
+
+ablation: install ## Take each idea out of the plus preset in turn
+	@$(BIN)/python -m benchmarks.ablation --out "$(OUT)" $(ARGS)
+
+java: install ## Rebuild the helper jars (needs javac and WEKA 3.6)
+	$(BIN)/python -m weka_compact.bridge.helper
+
+LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml
+lock: ## Rewrite the lock files (needs uv)
+	$(LOCK) -o requirements/run.lock
+	$(LOCK) --extra dev -c requirements/run.lock -o requirements/dev.lock
+	$(LOCK) --extra bench -c requirements/run.lock -o requirements/bench.lock
+
+$(VENV)/.run: requirements/run.lock pyproject.toml
+	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \
+		"Python 3.11 or later is needed. Name one, as in: make PYTHON=python3.12 quickstart")'
+	@echo "Installing into $(VENV), once." >&2
+	@$(PYTHON) -m venv $(VENV)
+	@$(PIP) --no-deps -r requirements/run.lock -e .
+	@touch $@
+
+$(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: requirements/%.lock $(VENV)/.run
+	@echo "Installing the $* tools into $(VENV), once." >&2
+	@$(PIP) --no-deps -r $<
+	@touch $@

@@ -1,0 +1,1 @@
+"""Speed and accuracy beside peers, each as a ratio within one run."""

@@ -1,0 +1,46 @@
+"""Writes a corpus as the plain CSV files that every contender reads, and prints their sizes."""
+
+import csv
+import json
+from pathlib import Path
+
+import numpy as np
+
+import data_prep
+from benchmarks.common import run
+from weka_compact.analysis.source import Examples, LabelledFile, Labelling, Reading
+from weka_compact.evaluation.splits import shuffled
+
+SMALLER = (2000, 10_000)
+LARGEST_TEST = 10_000
+
+
+def _read(source: str) -> tuple[list[str], np.ndarray]:
+    if source in data_prep.NAMES:
+        corpus = data_prep.load(source, progress=True)
+        return corpus.texts, corpus.positive.astype(int)
+    file = LabelledFile(source, Reading())
+    examples = Examples.of(file, Labelling(binary=True).task([file]))
+    return examples.texts(), examples.labels
+
+
+def main(source: str, folder: Path) -> None:
+    """SOURCE is a corpus's name or a rated file. `tenfold` is resampled, for timing only."""
+    texts, labels = _read(source)
+    test, train = np.split(shuffled(len(texts), seed=1), [min(LARGEST_TEST, len(texts) // 5)])
+    sizes = [size for size in SMALLER if size < len(train)] + [len(train)]
+    parts = {
+        "test": test,
+        "tenfold": np.random.RandomState(1).choice(train, 10 * len(train)),
+        **{str(size): train[:size] for size in sizes},
+    }
+    for name, rows in parts.items():
+        with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
+            writer = csv.writer(file)
+            writer.writerow(["label", "text"])
+            writer.writerows((labels[row], texts[row]) for row in rows)
+    print(json.dumps({"sizes": sizes, "test": labels[test].tolist()}))
+
+
+if __name__ == "__main__":
+    run(main)

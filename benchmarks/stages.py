@@ -1,0 +1,59 @@
+"""Where training's time goes. The stages run one after another here; `train` overlaps them."""
+
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from benchmarks.common import run
+from weka_compact.analysis.source import Examples, LabelledFile, Labelling, Reading
+from weka_compact.bridge.instances import make_header, make_instances
+from weka_compact.bridge.training import create
+from weka_compact.cli.console import print_table
+from weka_compact.evaluation.splits import learner_sample, shuffled
+from weka_compact.features.totals import Totals
+from weka_compact.models.presets import LEARNER_ROWS, Recipe
+from weka_compact.text.counts import stack
+
+
+def main(path: Path) -> None:
+    seconds: dict[str, float] = defaultdict(float)
+
+    @contextmanager
+    def stage(name: str) -> Iterator[None]:
+        started = time.perf_counter()
+        yield
+        seconds[name] += time.perf_counter() - started
+
+    analyser, method, totals = Recipe().analyser(), Recipe().method(2, True), Totals()
+    with stage("reading, twice"):
+        file = LabelledFile(path, Reading())
+        examples = Examples.of(file, Labelling().task([file]))
+        chunks = list(file.chunks(examples.rows))
+    with stage("tokenising"):
+        parts = [examples.labelled(analyser.count_chunk(texts), part) for texts, part in chunks]
+    with stage("scoring"):
+        for part in parts:
+            totals.add(part.counts.terms, method.features.tally(part))
+        encoder = method.features.encoder(*totals.result())
+    chosen = learner_sample(shuffled(len(examples), 1), examples.labels, LEARNER_ROWS)
+    sample = stack([part.counts for part in parts]).rows(chosen)
+    with stage("binning"):
+        rows = encoder.transform(sample)
+    with stage("JVM start"):
+        classifier = create(method.learner)
+    with stage("transfer"):
+        header = make_header(rows.shape[1], examples.task.classes)
+        instances = make_instances(header, rows, examples.labels[chosen])
+    with stage("learning"):
+        classifier.buildClassifier(instances)
+    total = sum(seconds.values())
+    print_table(
+        ["stage", "seconds", "share"],
+        ([name, f"{spent:.2f}", f"{spent / total:.0%}"] for name, spent in seconds.items()),
+    )
+
+
+if __name__ == "__main__":
+    run(main)
