@@ -84,7 +84,7 @@ def test_test_labels_reach_only_the_test_files_class(binary, tmp_path, method):
 def test_only_a_single_weka_fit_is_exported(binary, tmp_path):
     assert obstacle(Job("sample", binary, COMPACT, FOLDS)) is None
     assert "no folds" in obstacle(Job("sample", binary, COMPACT, []))
-    with pytest.raises(InputError, match=r"other cannot be exported.*more than one WEKA fit"):
+    with pytest.raises(InputError, match=r"other cannot be exported.*not plain supervised"):
         list(export_job(Job("other", binary, SimpleNamespace(), FOLDS), tmp_path))
     assert not list(tmp_path.iterdir())
 

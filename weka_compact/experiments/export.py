@@ -28,7 +28,7 @@ TRAINING, TEST, SCRIPT = "train.arff", "test.arff", "repeat.sh"
 def obstacle(job: Job) -> str | None:
     """Why the job cannot be exported, if it cannot."""
     if not isinstance(job.method, Supervised):
-        return "Its method is more than one WEKA fit on one training file."
+        return "Its method is not plain supervised learning, which is all that export covers."
     return None if job.folds else "It trains no classifier, so it has no folds."
 
 
