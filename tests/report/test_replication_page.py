@@ -113,7 +113,7 @@ def test_the_command_asks_for_as_many_folds(polarity, compact, bow, options):
 
 def test_the_fair_auc_stands_beside_the_published_one(polarity):
     [found] = of_kind(Table, thesis_flaws(polarity.run).blocks)
-    assert texts(found)[0][:6] == ["polarity", "bag of words", "0.850", "0.850", "0.930", "0.910"]
+    assert texts(found)[0][:6] == ["polarity", "bag of words", "0.910", "0.930", "0.850", "0.850"]
 
 
 def test_sensitivity_gives_the_largest_change_with_its_sign(empty):

@@ -7,7 +7,7 @@ from weka_compact.evaluation.statistics import PairedTest, mean, paired_t_test
 from weka_compact.formatting import number, p_value
 from weka_compact.replication.published import Key
 from weka_compact.replication.reporting.claims import Evidence, Lookup
-from weka_compact.replication.reporting.names import METHODS, merit
+from weka_compact.replication.reporting.names import METHODS, merit, short_name
 from weka_compact.replication.reporting.run import method_name
 from weka_compact.replication.results import Result
 from weka_compact.report.document import Cell
@@ -36,7 +36,7 @@ def duel(compact: Result, rival: Result, measure: str) -> Duel:
     key = compact.key
     name = METHODS.get(rival.key.method, method_name(rival.key))
     return Duel(
-        " ".join(filter(None, [key.dataset, key.task * (key.dataset == "products"), key.setting])),
+        f"{short_name(key)} {key.setting}".strip(),
         mean(ours[:shared]),
         mean(theirs[:shared]),
         test,

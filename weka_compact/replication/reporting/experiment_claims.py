@@ -143,7 +143,7 @@ def _higher_auc(on: str, tasks: str, keys: Sequence[Key]) -> list[Claim]:
         Claim(
             "6",
             f"Compact features have the higher AUC on {on}, as the thesis computes it",
-            f"{rule} its 0 or 1 predictions.",
+            f"{rule} its learner's outputs, which by default are 0 or 1.",
             partial(_always_ahead, keys, "auc"),
         ),
         Claim(

@@ -19,17 +19,15 @@ def _fair_auc(run: Run) -> list[Block]:
         fair = bow and row.key.method == "bow" and bow.measures.get("fair-auc")
         if bow and compact and fair and fair.per_fold:
             hard, ranked = duel(compact, bow, "auc"), duel(compact, bow, "fair-auc")
-            values = map(number, (hard.rival, ranked.rival, ranked.compact))
+            values = map(number, (ranked.compact, ranked.rival, hard.rival))
             tests = p_value(ranked.test.p), p_value(ranked.test.p_corrected), str(ranked.test.folds)
             task = ranked.task + " (stand-in)" * bow.other_data
-            rows.append([task, ranked.winner or "tie", row.value, *values, *tests])
+            rows.append([task, ranked.winner or "tie", *values, row.value, *tests])
             used.append(bow)
     if not rows:
         return not_run(run.command("main-tables"))
-    columns = ["task", "ahead, fairly", "bow, published", "bow, 0 or 1", "bow, fair", "compact"]
-    note = (
-        "Our values are means over the folds that both methods ran. p tests fair against compact."
-    )
+    columns = ["task", "ahead", "compact", "bow, fair", "bow, as thesis", "bow, published"]
+    note = "Ours are means over the folds that both methods ran. Ahead and p use the fair AUC."
     return [
         Table(
             "The AUC of bag of words (bow), as published and from SMO's margins",

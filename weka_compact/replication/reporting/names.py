@@ -49,6 +49,11 @@ def task_name(key: Key) -> str:
     return f"{key.dataset} {key.task}"
 
 
+def short_name(key: Key) -> str:
+    """Of the main tables' datasets, only the product reviews are two tasks."""
+    return task_name(key) if key.dataset == "products" else key.dataset
+
+
 def calibration_mark(key: Key) -> str:
     calibrated = key.source == THESIS and (key.dataset, key.task) in CALIBRATED_TASKS
     return f" {CALIBRATED}" if calibrated else ""

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
-from weka_compact.replication.reporting.names import MEASURES, calibration_mark
+from weka_compact.replication.reporting.names import MEASURES, calibration_mark, short_name
 from weka_compact.replication.reporting.paper import Paper
 from weka_compact.replication.reporting.run import Run, method_name
 from weka_compact.replication.reporting.tables import VALUE_COLUMNS, badge, tally, value_cells
@@ -102,7 +102,7 @@ def _scatter(metric: str, rows: list[Judged], axes: Axes) -> None:
             elinewidth=0.9,
             **style,
         )
-    axes.locator_params(nbins=5, steps=[1, 2, 5, 10])
+    axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
     if metric == "mse":  # the product reviews' errors are five times the film reviews'
         axes.set(xscale="log", yscale="log", title="MSE (log scale)")
         for axis in (axes.xaxis, axes.yaxis):
@@ -122,7 +122,7 @@ def _gaps(metric: str, rows: list[Judged], axes: Axes) -> None:
         colour, marker = _COLOURS[row.verdict], _MARKERS[row.verdict]
         axes.errorbar(row.gap, y, xerr=row.ci95, color=colour, marker=marker, elinewidth=1)
     keys = [row.published.key for row in rows]
-    labels = [f"{k.dataset}{calibration_mark(k)}, {k.method}" for k in keys]
+    labels = [f"{short_name(k)}{calibration_mark(k)}, {k.method}" for k in keys]
     axes.set_yticks(range(len(rows)), labels, fontsize=8)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(title=_title(metric), xlabel="measured less published", ylim=(len(rows) - 0.4, -0.6))
@@ -163,7 +163,7 @@ def overview(run: Run) -> Section:
     if odd := [row for row in run.judged if row.verdict in ("differs", "failed")]:
         lines = [
             [
-                f"{(k := r.published.key).table} {k.dataset}",
+                f"{(k := r.published.key).table} {short_name(k)}",
                 method_name(k),
                 MEASURES.get(m := r.published.metric, m),
                 *value_cells(r),

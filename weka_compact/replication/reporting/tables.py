@@ -16,7 +16,16 @@ from weka_compact.replication.reporting.run import Run, caveats, method_name
 from weka_compact.replication.results import Result
 from weka_compact.replication.thesis import MAIN_TABLES
 from weka_compact.replication.verdicts import VERDICTS, Judged
-from weka_compact.report.document import Badge, Block, Cell, Paragraph, Section, Table, Tone
+from weka_compact.report.document import (
+    Badge,
+    Block,
+    Cell,
+    Command,
+    Paragraph,
+    Section,
+    Table,
+    Tone,
+)
 
 _TONES: dict[str, Tone] = {
     "agrees": "good",
@@ -131,4 +140,4 @@ def measured_values(
 
 def not_run(command: str, results: Iterable[Result] = ()) -> list[Block]:
     """What stands in the place of a table or figure that has no results."""
-    return [*map(Paragraph, [f"No results yet. They come from: {command}", *caveats(results)])]
+    return [*map(Paragraph, ["No results yet.", *caveats(results)]), Command(command)]
