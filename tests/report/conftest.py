@@ -68,7 +68,14 @@ def empty():
 
 
 @pytest.fixture
-def world():
+def world(thesis_results):
+    world = World()
+    world.results = dict(thesis_results)
+    return world
+
+
+@pytest.fixture(scope="session")
+def thesis_results():
     world = World()
     for cell in thesis_experiments():
         if isinstance(cell, Cell) and cell.key.table in ("bins", "speed", "repeats", "sensitivity"):
@@ -99,4 +106,4 @@ def world():
     groups = {"repeated": {"words": 20, "same_side": 9}, "others": {"words": 200, "same_side": 160}}
     details = {"highest": [word], "thesis_examples": [word], **groups}
     world.put("7.2.2 amazon-books binary word-ratios", details=details)
-    return world
+    return world.results

@@ -73,7 +73,8 @@ def test_a_contrary_result_refutes_a_claim(world, words, names, measures):
 
 
 def test_repeated_words_that_keep_their_side_refute_the_claim_on_topics(world):
-    world.results[world.key(RATIOS)].details["repeated"]["same_side"] = 16
+    details = world.results[world.key(RATIOS)].details
+    world.put(RATIOS, details=details | {"repeated": {"words": 20, "same_side": 16}})
     finding = assess(claim_of("mark its topic"), world.run)
     assert finding.status == "fails"
     assert finding.summary.startswith(
@@ -106,7 +107,8 @@ def test_a_claim_is_not_judged_on_a_part_even_if_that_part_refutes_it(world):
 
 def test_an_undefined_or_absent_measure_leaves_a_claim_untested(world):
     world.put(f"{STUDY} measure-study mse~within3", {"abs-correlation": math.nan})
-    del world.results[world.key("6.9 polarity binary bow")].measures["fair-auc"]
+    del world.results[world.key("6.9 polarity binary bow")]
+    world.put("6.9 polarity binary bow", {"auc": 0.85})
     for words in ("MSE and MAE follow", "public binary task, against"):
         assert assess(claim_of(words), world.run).status == "untested"
 
