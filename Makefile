@@ -55,7 +55,10 @@ report: install ## Draw the result folder as HTML, Markdown and LaTeX
 	@$(RUN) report "$(OUT)" $(ARGS)
 
 crosscheck: install ## Repeat exported folds with WEKA's own command line
-	@$(BIN)/python -m crosscheck $(ARGS)
+	@$(BIN)/python -m crosscheck.command_line $(ARGS)
+
+crosscheck-javabridge: install .venv-javabridge/.done ## The same through python-javabridge
+	@$(BIN)/python -m crosscheck.through_javabridge --folds 1 $(ARGS)
 
 bench: $(VENV)/.bench ## Time training and prediction against peers; FILE=any rated file
 	@$(BIN)/python -m benchmarks.speed --out "$(OUT)/bench" $(if $(FILE),--file "$(FILE)") $(ARGS)
@@ -77,6 +80,12 @@ lock: ## Rewrite the lock files (needs uv)
 	$(LOCK) -o requirements/run.lock
 	$(LOCK) --extra dev -c requirements/run.lock -o requirements/dev.lock
 	$(LOCK) --extra bench -c requirements/run.lock -o requirements/bench.lock
+
+.venv-javabridge/.done: requirements/javabridge.lock
+	$(PYTHON) -m venv $(@D)
+	$(@D)/bin/pip install --quiet -c $< cython numpy setuptools wheel
+	$(@D)/bin/pip install --quiet --no-build-isolation -r $<
+	@touch $@
 
 $(VENV)/.run: requirements/run.lock pyproject.toml
 	@$(PYTHON) -c 'import sys; sys.exit(0 if sys.version_info >= (3, 11) else \

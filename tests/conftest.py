@@ -1,7 +1,9 @@
 """Every test is offline and has a cache of its own."""
 
+import csv
 import functools
 import os
+import sys
 import tempfile
 from pathlib import Path
 
@@ -40,3 +42,56 @@ def corpus():
 def sample_file():
     """The model-written reviews that ship in the package: domain, stars, text."""
     return Path(__file__).parent.parent / "weka_compact" / "sample" / "reviews.csv"
+
+
+@pytest.fixture(scope="session")
+def reviews(sample_file):
+    """The sample's rows, as dictionaries."""
+    with sample_file.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+@pytest.fixture(scope="session")
+def documents(reviews):
+    """Count the sample: as five ratings, or as two classes."""
+    import numpy as np
+
+    from weka_compact.text.counts import Analyser
+    from weka_compact.text.documents import Documents
+
+    def count(analyser=None, ordinal=False):
+        counts = (analyser or Analyser()).count([row["text"] for row in reviews])
+        stars = np.array([int(row["stars"]) for row in reviews])
+        if ordinal:
+            return Documents(counts, stars - 1, tuple("12345"), stars > 3)
+        return Documents(counts, (stars > 3).astype(int), ("no", "yes"), stars > 3)
+
+    return count
+
+
+@pytest.fixture
+def cli(capfd, monkeypatch):
+    """Run a command in this process, which saves starting a JVM for each."""
+    from weka_compact.cli.main import run
+
+    def command(*arguments, code=0):
+        monkeypatch.setattr(sys, "argv", ["weka-compact", *map(str, arguments)])
+        capfd.readouterr()
+        status = run()
+        output = capfd.readouterr()
+        assert status == code, output.err
+        return output
+
+    return command
+
+
+@pytest.fixture
+def table_file(tmp_path):
+    """Write rows as a CSV file."""
+
+    def write(header, rows, name="data.csv"):
+        with (tmp_path / name).open("w", encoding="utf-8", newline="") as file:
+            csv.writer(file).writerows([header, *rows])
+        return tmp_path / name
+
+    return write

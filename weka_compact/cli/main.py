@@ -65,7 +65,8 @@ def _root(
     """Compact features for sentiment analysis, learnt by WEKA."""
 
 
-def _run() -> int:
+def run() -> int:
+    """Run the command in `sys.argv`, and return its exit code."""
     try:
         try:
             app(prog_name="weka-compact")
@@ -91,7 +92,7 @@ def main() -> None:
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
     warnings.showwarning = lambda message, *_, **__: warn(str(message))
-    code = _run()
+    code = run()
     if code == 130:
         say("Stopped. Finished folds and earlier outputs are kept.")
     with contextlib.suppress(OSError):

@@ -44,6 +44,11 @@ def print_results(
     print(f"Signature {signature['id']}: {versions}, seed={signature['settings']['seed']}{changed}")
 
 
+def _task(key: Key) -> str:
+    """The dataset, with the task where one table has both."""
+    return f"{key.dataset} {key.task}" if key.table in ("6.12", "repeats") else key.dataset
+
+
 def _method(key: Key) -> str:
     return f"{key.method} {key.setting}".strip()
 
@@ -57,7 +62,7 @@ def _print_verdicts(rows: list[Judged]) -> None:
         mark = f" [{notes.index(row.note) + 1}]" if row.note else ""
         timed = p.metric == "seconds"
         return [
-            p.key.dataset + (f" {p.key.task}" if p.key.dataset == "products" else ""),
+            _task(p.key),
             _method(p.key),
             p.metric,
             row.verdict + mark,
@@ -109,7 +114,7 @@ def _print_unpublished(results: list[Result]) -> None:
 def _print_comparisons(results: Mapping[Key, Result]) -> None:
     rows = [
         [
-            f"{c.key.table} {c.key.dataset} {c.key.setting}".strip(),
+            f"{c.key.table} {_task(c.key)} {c.key.setting}".strip(),
             c.metric,
             number(c.compact),
             number(c.bow),

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 
-from weka_compact.evaluation.statistics import PairedTest, paired_t_test
+from weka_compact.evaluation.statistics import PairedTest, mean, paired_t_test
 from weka_compact.replication.published import Key
 from weka_compact.replication.results import Result
 
@@ -13,7 +13,7 @@ _AGAINST = {"accuracy": "accuracy", "mse": "mse", "auc": "auc", "fair-auc": "auc
 
 @dataclass(frozen=True)
 class Comparison:
-    """`test.difference` is compact less bag of words; `key` is the compact cell's."""
+    """Means over the folds that both ran, tested as compact less bow. `key` is compact's."""
 
     key: Key
     metric: str
@@ -35,5 +35,7 @@ def comparisons(results: Mapping[Key, Result]) -> list[Comparison]:
             if metric in bow.measures and bow.measures[metric].per_fold:
                 ours, theirs = compact.measures[against], bow.measures[metric]
                 test = paired_t_test(ours.per_fold, theirs.per_fold, compact.test_to_train)
-                found.append(Comparison(key, metric, ours.value, theirs.value, test, speed))
+                shared = min(len(ours.per_fold), len(theirs.per_fold))
+                means = mean(ours.per_fold[:shared]), mean(theirs.per_fold[:shared])
+                found.append(Comparison(key, metric, *means, test, speed))
     return found

@@ -1,0 +1,114 @@
+import math
+
+import pytest
+
+from weka_compact.errors import InputError
+from weka_compact.experiments.estimates import Estimate
+from weka_compact.replication.catalogue import all_experiments, select
+from weka_compact.replication.derived import parts_of, with_derived
+from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, Published, published
+from weka_compact.replication.results import Result
+from weka_compact.replication.thesis import AMAZON_DOMAINS, STUDY_LEARNERS
+from weka_compact.replication.verdicts import comparable, judge
+
+KEY = Key(THESIS, "6.9", "polarity", "binary", "compact")
+
+
+def result(value, ci95=0.004, metric="accuracy", folds=100, key=KEY, **more):
+    measures = {metric: Estimate(value, ci95, [])}
+    return Result(key, "done", folds=folds, paper_folds=100, measures=measures, **more)
+
+
+@pytest.mark.parametrize(
+    ("ci95", "ours", "verdict"),
+    [
+        ("0.005", 0.8055, "agrees"),
+        ("0.005", 0.7945, "agrees"),
+        ("0.005", 0.8056, "close"),
+        ("0.005", 0.809, "close"),
+        ("0.005", 0.8091, "differs"),
+        ("0.005", 0.7909, "differs"),
+        ("", 0.804, "agrees"),
+        ("", 0.8041, "close"),
+        ("", 0.8081, "differs"),
+    ],
+)
+def test_the_verdict_rule(ci95, ours, verdict):
+    assert judge(Published(KEY, "accuracy", "0.800", ci95), result(ours)).verdict == verdict
+
+
+def test_few_noisy_folds_buy_no_agreement():
+    row = Published(KEY, "accuracy", "0.800", "0.005")
+    assert judge(row, result(0.815, ci95=0.02)).verdict == "close"
+    noisy = judge(row, result(0.815, ci95=0.02, folds=10))
+    assert (noisy.verdict, noisy.note) == ("differs", "10 of the paper's 100 folds.")
+
+
+def test_verdicts_that_claim_no_agreement():
+    row = Published(KEY, "accuracy", "0.800", "0.005")
+    assert judge(row, None).verdict == "not-run"
+    assert judge(row, result(0.8, other_data=True)).verdict == "other-data"
+    assert judge(row, Result(KEY, "no-data", "Get it.")).note == "Get it."
+    assert (
+        judge(Published(KEY._replace(method="pang-lee"), "accuracy", "1", ""), None).verdict
+        == "quoted"
+    )
+    assert (
+        judge(Published(KEY, "seconds", "3", ""), result(3, metric="seconds")).verdict == "timing"
+    )
+
+
+@pytest.mark.parametrize(("size", "verdict"), [(1020, "agrees"), (1021, "differs")])
+def test_a_vocabulary_agrees_within_two_percent(size, verdict):
+    row = Published(KEY, "features", "1000", "")
+    assert judge(row, result(size, 500, "features")).verdict == verdict
+
+
+def test_majority_rows_are_in_neither_share():
+    rows = [
+        judge(Published(key, "accuracy", "0.800", ci95), result(0.8))
+        for key, ci95 in ((KEY, "0.005"), (KEY, ""), (KEY._replace(method="majority"), ""))
+    ]
+    assert comparable(rows, True) == comparable(rows, False) == {"agrees": 1}
+
+
+def test_every_published_value_of_the_thesis_has_its_experiment():
+    declared = [experiment.key for experiment in all_experiments()]
+    assert len({key.slug for key in declared}) == len(declared)
+    wanted = {r.key for r in published() if r.key.source == THESIS}
+    wanted = {part for key in wanted if key.method not in QUOTED_METHODS for part in parts_of(key)}
+    assert wanted <= set(declared)
+
+
+def test_names_pick_datasets_families_and_tables():
+    def picked(*names, methods=()):
+        return {experiment.key[1:3] for experiment in select(names, methods)}
+
+    assert picked("amazon") == {("6.1", name) for name in (*AMAZON_DOMAINS, "amazon-all")}
+    assert picked("Polarity", "table-6.18") == {("6.9", "polarity"), ("6.18", "snippets")}
+    assert picked("congress", methods=["bow"]) == picked("6.14")
+    with pytest.raises(InputError, match="Did you mean 'amazon'"):
+        picked("amazn")
+
+
+def test_the_amazon_average_needs_all_four_domains():
+    keys = [KEY._replace(table="6.1", dataset=name) for name in AMAZON_DOMAINS]
+    results = {key: result(0.7 + i / 10, key=key) for i, key in enumerate(keys)}
+    average = keys[0]._replace(dataset="amazon-average")
+    assert with_derived(results)[average].measures["accuracy"].value == pytest.approx(0.85)
+    results[keys[2]] = Result(keys[2], "no-data", "Get it.")
+    assert with_derived(results)[average].state == "no-data"
+
+
+def test_table_4_1_averages_correlations_before_dropping_the_sign():
+    study = Key(THESIS, "4.1", "amazon-dvd-unlabeled", "ordinal", "measure-study", "mae~mse")
+    names = {
+        name for row in published() if row.key.table == "4.1" for name in row.key.setting.split("~")
+    }
+    results = {}
+    for key, sign in zip(parts_of(study), (1, -1, -1, -1), strict=True):
+        measures = dict.fromkeys(names, Estimate(0, math.nan, [1, 2, 3]))
+        measures["mse"] = Estimate(0, math.nan, [sign, 2 * sign, 3 * sign])
+        results[key] = Result(key, "done", measures=measures)
+    assert len(results) == len(STUDY_LEARNERS)
+    assert with_derived(results)[study].measures["abs-correlation"].value == pytest.approx(0.5)
