@@ -133,4 +133,5 @@ def test_methods_meet_on_shared_folds_with_both_t_tests(world):
     finding = assess(claim_of("French"), world.run)
     # With 2 degrees of freedom, p = 1 − t/√(t² + 2). Here t is √12, and 3 when corrected.
     row = ["french", "compact", "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
+    assert finding.summary.endswith("0 of 1 tested, and 0 when the t-test is corrected.")
     assert (finding.status, finding.evidence.rows) == ("holds", [row])

@@ -67,7 +67,8 @@ def evidence(holds: bool, duels: Sequence[Duel], side: str = "compact") -> Evide
         plain = sum(test.p < SIGNIFICANT for test in tested)
         corrected = sum(test.p_corrected < SIGNIFICANT for test in tested)
         summary += (
-            f". Leads with p < {SIGNIFICANT}: {plain} by the plain t-test, {corrected} corrected"
+            f". Leads with p < {SIGNIFICANT}: {plain} of {len(tested)} tested, and {corrected} "
+            "when the t-test is corrected"
         )
     elif all(d.test.folds == 1 for d in duels):
         summary += ". A single split allows no t-test"
