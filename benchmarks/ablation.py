@@ -22,7 +22,10 @@ from weka_compact.models.presets import PLUS_LEARNER, Recipe
 from weka_compact.replication.folder import fold_store
 from weka_compact.text.documents import Documents
 
-TASKS = (("amazon-electronics", "accuracy"), ("snippets", "accuracy"), ("scale-rhodes", "mse"))
+TASKS = (
+    *((name, "accuracy") for name in ("amazon-electronics", "snippets", "scale-rhodes")),
+    ("scale-rhodes", "mse"),
+)
 PLUS = Recipe("plus").analyser()
 
 

@@ -9,6 +9,7 @@ from pathlib import Path
 from benchmarks.common import run
 from weka_compact.analysis.source import Examples, LabelledFile, Labelling, Reading
 from weka_compact.bridge.instances import make_header, make_instances
+from weka_compact.bridge.jvm import start
 from weka_compact.bridge.training import create
 from weka_compact.cli.console import print_table
 from weka_compact.evaluation.splits import learner_sample, shuffled
@@ -27,7 +28,7 @@ def main(path: Path) -> None:
         seconds[name] += time.perf_counter() - started
 
     analyser, method, totals = Recipe().analyser(), Recipe().method(2, True), Totals()
-    with stage("reading, twice"):
+    with stage("reading"):
         file = LabelledFile(path, Reading())
         examples = Examples.of(file, Labelling().task([file]))
         chunks = list(file.chunks(examples.rows))
@@ -42,6 +43,7 @@ def main(path: Path) -> None:
     with stage("binning"):
         rows = encoder.transform(sample)
     with stage("JVM start"):
+        start(brief=True)
         classifier = create(method.learner)
     with stage("transfer"):
         header = make_header(rows.shape[1], examples.task.classes)

@@ -72,6 +72,7 @@ def test_chunks_and_threads_do_not_change_a_model(trained, monkeypatch, preset):
     options = "--preset", preset, "--learner-rows", 100
     whole = model_file.load(trained(*options, "--jobs", 1))
     monkeypatch.setattr(streams, "BATCH_BYTES", 4000)
+    monkeypatch.setattr("weka_compact.analysis.source.HOLD_BYTES", 9000)
     chunked = model_file.load(trained(*options, "--jobs", 4))
     assert whole.predictor.rows.shape[0] == 100
     assert np.array_equal(whole.predictor.rows, chunked.predictor.rows)

@@ -1,7 +1,7 @@
 """A user's labelled file, read in two passes: its labels, then its texts.
 
 The first pass is quick and finds the task and every fault before any real work. The second streams,
-so that no more than a few chunks of text are in memory at once.
+so that memory does not grow with a large file's text.
 """
 
 import dataclasses
@@ -29,6 +29,7 @@ Say = Callable[[str], None]
 Progress = Callable[[str, int, int], None]
 
 NO_TEXT = -3
+HOLD_BYTES = 100_000_000
 _MAX_SPELLINGS = 100 * MAX_CLASSES
 
 
@@ -108,19 +109,29 @@ def has_text(texts: pa.StringArray) -> np.ndarray:
 
 
 class LabelledFile:
-    """With `lenient`, columns named in `reading` that the file lacks are looked for unaided."""
+    """A file of up to `hold` bytes is kept in memory for the second pass, as a pipe must be.
 
-    def __init__(self, path: Path | str, reading: Reading, lenient: bool = False) -> None:
+    With `lenient`, columns named in `reading` that the file lacks are looked for unaided.
+    """
+
+    def __init__(
+        self, path: Path | str, reading: Reading, lenient: bool = False, hold: float = HOLD_BYTES
+    ) -> None:
         table = reading.open(path)
         self.reading = reading.within(table) if lenient else reading
         self.path, self.name = Path(path).absolute(), table.name
         self.columns = choose_columns(table, self.reading.text, self.reading.label)
-        # A pipe can be read only once, so it is the one input that is held in memory.
-        rereadable = str(path) != "-" and (self.path.is_file() or self.path.is_dir())
-        self._held = None if rereadable else list(table.batches())
+        if str(path) == "-" or not (self.path.is_file() or self.path.is_dir()):
+            hold = np.inf
         self._table: Table | None = table
         self._spellings: dict[str, int] = {}
-        self._codes = np.concatenate([self._survey(batch) for batch in self.batches()])
+        self._held: list[pa.RecordBatch] = []
+        codes = []
+        for batch in table.batches():
+            codes.append(self._survey(batch))
+            hold -= batch.nbytes
+            self._held = [*self._held, batch] if hold >= 0 else []
+        self._codes = np.concatenate(codes)
         self.notes = list(table.notes)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -136,7 +147,7 @@ class LabelledFile:
         return LabelledFile(path, dataclasses.replace(self.reading, text=text, label=label), True)
 
     def batches(self) -> Iterator[pa.RecordBatch]:
-        if self._held is not None:
+        if self._held:
             return iter(self._held)
         return (self._table or self.reading.open(self.path)).batches()
 

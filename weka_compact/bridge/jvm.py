@@ -53,8 +53,11 @@ def pinned_options() -> list[str]:
     ]
 
 
-def start() -> None:
-    """Start the JVM, unless this process has one already."""
+def start(brief: bool = False) -> None:
+    """Start the JVM, unless this process has one already.
+
+    A `brief` one goes without the optimising compiler, which a second of work does not repay.
+    """
     if _forked:
         raise JavaError(
             "This process was forked from one that runs Java, and a JVM does not survive a fork. "
@@ -62,10 +65,10 @@ def start() -> None:
         )
     with _starting:
         if not jpype.isJVMStarted():
-            _launch()
+            _launch(brief)
 
 
-def _launch() -> None:
+def _launch(brief: bool) -> None:
     java = find_java()
     options = [
         *pinned_options(),
@@ -73,6 +76,7 @@ def _launch() -> None:
         "-XX:+UseSerialGC",
         "-Xms32m",
         heap_option(),
+        *(["-XX:TieredStopAtLevel=1"] if brief else []),
         *(["--enable-native-access=ALL-UNNAMED"] if java.major >= 22 else []),
     ]
     try:

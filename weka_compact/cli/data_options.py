@@ -134,10 +134,12 @@ class Learning:
     seed: options.Seed = 1
     heap: options.Heap = None
 
-    def __post_init__(self) -> None:
+    def start_java(self, once: bool = False) -> None:
+        """Start Java in the background. `once` says that there is a single fit to come."""
         from weka_compact.bridge.warm_up import warm_up
 
-        warm_up(self.learner or "smo")
+        quick = self.learner is None and self.learner_rows is None and self.preset != "plus"
+        warm_up(self.learner or "smo", brief=once and quick)
 
     def study(self, files: "list[LabelledFile]", labelling: "Labelling") -> "Study":
         from weka_compact.analysis.study import prepare

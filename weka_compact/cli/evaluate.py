@@ -42,6 +42,7 @@ def evaluate(
     from weka_compact.analysis.source import LabelledFile, read_examples
     from weka_compact.experiments.cluster import runner_on
 
+    learning.start_java()
     for output in (predictions, report):
         check_output(output, [*files, test, *(learning.score_from or ())])
     study = learning.study([LabelledFile(path, reading) for path in files], labelling)

@@ -27,7 +27,7 @@ def explain(
     """Show a text's words by score, its bins, and each bin's part in the decision."""
     from weka_compact.bridge.warm_up import warm_up
 
-    warm_up()
+    warm_up(brief=True)
     from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
     from weka_compact.models import explanation
     from weka_compact.models.file import load

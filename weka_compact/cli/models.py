@@ -52,7 +52,7 @@ def predict(
     from weka_compact.models.file import load
 
     check_output(out, [model_file, file])
-    warm_up()
+    warm_up(brief=True)
     model, table = load(model_file), reading.open(file)
     with progress(shown=out is not None or not sys.stdout.isatty()) as report:
         write_rows(out, prediction.predict(model, table, reading, say, warn, jobs, report))

@@ -27,8 +27,9 @@ def train(
     learning: data_options.Learning,
 ) -> None:
     """Train a model on labelled text, and save it."""
+    learning.start_java(once=True)
     from weka_compact.analysis import train as training
-    from weka_compact.analysis.source import LabelledFile
+    from weka_compact.analysis.source import HOLD_BYTES, LabelledFile
     from weka_compact.analysis.study import sampling_note
     from weka_compact.experiments.cluster import connect
     from weka_compact.models.file import save
@@ -37,7 +38,8 @@ def train(
     with connect(scheduler) if scheduler else nullcontext() as cluster:
         each_file = cluster.map if cluster else None
         paths = [path.absolute() for path in files] if cluster else files
-        opened = (each_file or map)(partial(LabelledFile, reading=reading), paths)
+        hold = 0 if cluster else HOLD_BYTES // len(files)
+        opened = (each_file or map)(partial(LabelledFile, reading=reading, hold=hold), paths)
         study = learning.study(list(opened), labelling)
         if warning := study.imbalance():
             warn(warning)

@@ -1,5 +1,7 @@
 """Named tokenisers (thesis section 3.1.2). Each rewrites texts as tokens between spaces."""
 
+import functools
+import re
 import unicodedata
 from collections.abc import Callable
 
@@ -13,6 +15,7 @@ from weka_compact.text.arrays import strings, text_bytes
 _ASCII_WORDS = bytes(
     ord(c.lower()) if c.isalnum() or c == "_" else ord(" ") for c in map(chr, range(128))
 )
+_NON_ASCII = re.compile(r"[^\x00-\x7f]+")
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 
 
@@ -48,12 +51,13 @@ def _translate(texts: pa.StringArray, table: bytes) -> pa.StringArray:
 
 
 def _rewrite_non_ascii(texts: pa.StringArray, table: dict[int, str]) -> pa.StringArray:
-    """Compose accents, lower the case and apply `table`, in those texts that need it."""
+    """Compose accents, then lower the case of each run of non-ASCII and apply `table` to it."""
     mask = pc.invert(pc.string_is_ascii(texts))
     if not mask.true_count:
         return texts
+    rewrite = functools.cache(lambda run: run.lower().translate(table))
     rewritten = strings(
-        unicodedata.normalize("NFKC", text).lower().translate(table)
+        _NON_ASCII.sub(lambda run: rewrite(run[0]), unicodedata.normalize("NFKC", text))
         for text in texts.filter(mask).to_pylist()
     )
     return pc.replace_with_mask(texts, mask, rewritten)

@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from weka_compact.text.arrays import strings, take, to_arrow, to_numpy, where
+from weka_compact.text.arrays import strings, take, text_bytes, to_arrow, to_numpy
 from weka_compact.text.tokenisers import tokeniser
 
 NEGATED = "NOT_"
@@ -28,17 +28,19 @@ class Tokens:
 
 def tokenise(texts: pa.StringArray, name: str) -> Tokens:
     """Tokenise with the named tokeniser."""
-    pieces = pc.ascii_split_whitespace(tokeniser(name)(texts))
-    encoded = pieces.values.dictionary_encode()
-    ids, offsets, terms = to_numpy(encoded.indices), to_numpy(pieces.offsets), encoded.dictionary
-    # Arrow yields an empty piece where a text starts or ends with a space.
-    for empty in where(pc.invert(pc.binary_length(terms).cast(pa.bool_()))).tolist():
-        kept = ids != empty
-        offsets = offsets - np.searchsorted(np.flatnonzero(~kept), offsets).astype(np.int32)
-        ids = ids[kept]
-        ids -= ids > empty
-        terms = pa.concat_arrays([terms[:empty], terms[empty + 1 :]])
-    return Tokens(ids, offsets, terms)
+    offsets, buffer = text_bytes(tokeniser(name)(texts))
+    in_token = np.frombuffer(buffer, np.uint8) > ord(" ")
+    first = np.append(in_token, True)
+    first[1:-1] &= ~in_token[:-1]
+    inner = offsets[offsets < len(in_token)]
+    first[inner] = in_token[inner]
+    starts = np.flatnonzero(first)
+    # A token with the spaces after it needs no copy. Only the few distinct ones are then trimmed.
+    padded = pa.LargeStringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), buffer)
+    distinct = padded.dictionary_encode()
+    trimmed = pc.ascii_rtrim_whitespace(distinct.dictionary).cast(pa.string()).dictionary_encode()
+    ids = to_numpy(trimmed.indices).take(to_numpy(distinct.indices))
+    return Tokens(ids, np.searchsorted(starts, offsets).astype(np.int32), trimmed.dictionary)
 
 
 def negated(words: Tokens) -> Tokens:
