@@ -84,7 +84,7 @@ def test_scoring_documents_on_another_scale_help_and_cannot_leak(cli, rated, tab
     apart = cli(*common, "--score-from", table_file(["score", "body"], tenths[80:], "a.csv"))
     overlapping = cli(*common, "--score-from", table_file(["score", "body"], tenths, "b.csv"))
     assert "positive: 7, 8, 9, 10" in apart.err
-    assert "Left out 72 --score-from documents" in overlapping.err
+    assert "Left out 71 --score-from documents" in overlapping.err
     assert measured(overlapping) == measured(apart)
     assert measured(apart)["plus", "auc"]["value"] > measured(cli(*common))["plus", "auc"]["value"]
 

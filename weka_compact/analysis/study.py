@@ -48,11 +48,13 @@ class Study:
     def imbalance(self) -> str | None:
         """A warning, if accuracy would flatter a model of these documents."""
         sizes = np.bincount(self.labels)
-        if sizes.max() < IMBALANCED * sizes[sizes > 0].min():
+        largest, smallest = sizes.argmax(), np.where(sizes, sizes, np.inf).argmin()
+        if sizes[largest] < IMBALANCED * sizes[smallest]:
             return None
         return (
-            f"The classes are imbalanced: {sizes.max() / sizes.sum():.0%} of the documents are "
-            f"{self.task.classes[sizes.argmax()]!r}. Judge by recall per class, not accuracy alone."
+            f"The classes are imbalanced: {sizes[largest]:,} documents are "
+            f"{self.task.classes[largest]!r} and {sizes[smallest]:,} are "
+            f"{self.task.classes[smallest]!r}. Judge by recall per class, not accuracy alone."
         )
 
 
