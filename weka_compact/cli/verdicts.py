@@ -10,8 +10,10 @@ from weka_compact.formatting import interval, number, p_value
 from weka_compact.replication.comparisons import comparisons
 from weka_compact.replication.derived import parts_of
 from weka_compact.replication.published import QUOTED_METHODS, Key, published
+from weka_compact.replication.reporting.run import method_name
+from weka_compact.replication.reporting.tables import VALUE_COLUMNS, tally, value_cells
 from weka_compact.replication.results import Result
-from weka_compact.replication.verdicts import COMPARED, VERDICTS, Judged, comparable, judge_all
+from weka_compact.replication.verdicts import COMPARED, Judged, comparable, judge_all
 
 _SHOWN = ("accuracy", "auc", "mse", "seconds")
 
@@ -49,32 +51,16 @@ def _task(key: Key) -> str:
     return f"{key.dataset} {key.task}" if key.table in ("6.12", "repeats") else key.dataset
 
 
-def _method(key: Key) -> str:
-    return f"{key.method} {key.setting}".strip()
-
-
 def _print_verdicts(rows: list[Judged]) -> None:
     notes = list(dict.fromkeys(row.note for row in rows if row.note))
 
     def cells(row: Judged) -> list[str]:
         p = row.published
-        digits = 0 if p.metric == "features" else 3
+        verdict, *values = map(str, value_cells(row))
         mark = f" [{notes.index(row.note) + 1}]" if row.note else ""
-        timed = p.metric == "seconds"
-        return [
-            _task(p.key),
-            _method(p.key),
-            p.metric,
-            row.verdict + mark,
-            p.value + (f" ±{p.ci95}" if p.ci95 else ""),
-            number(row.measured, 2) if timed else interval(row.measured, row.ci95, digits),
-            number(row.gap, digits and 4, sign=True),
-            number(row.tolerance, digits and 4),
-            str(row.folds or ""),
-        ]
+        return [_task(p.key), method_name(p.key), p.metric, verdict + mark, *values]
 
-    columns = "dataset method metric verdict published measured gap tolerance folds"
-    print_table(columns.split(), map(cells, rows), left=4)
+    print_table(["dataset", "method", "metric", *VALUE_COLUMNS], map(cells, rows), left=4)
     for i, note in enumerate(notes, 1):
         print(f"[{i}] {note}")
 
@@ -94,7 +80,7 @@ def _print_unpublished(results: list[Result]) -> None:
                 text += f" ({number(found.value - baseline.measures[name].value, sign=True)})"
             values.append(text)
         dataset = result.key.dataset + (" (other-data)" if result.other_data else "")
-        return [dataset, result.key.task, _method(result.key), *values, str(result.folds)]
+        return [dataset, result.key.task, method_name(result.key), *values, str(result.folds)]
 
     if measured:
         print_table(["dataset", "task", "method", *metrics, "folds"], map(cells, measured), left=3)
@@ -135,10 +121,9 @@ def _print_comparisons(results: Mapping[Key, Result]) -> None:
 
 
 def _print_totals(rows: list[Judged]) -> None:
-    counts = Counter(row.verdict for row in rows)
     print()
     if rows:
-        print("Verdicts: " + ", ".join(f"{counts[v]} {v}" for v in VERDICTS if counts[v]))
+        print(f"Verdicts: {tally(rows)}")
     for with_interval, words in ((True, "With"), (False, "Without")):
         if shares := comparable(rows, with_interval):
             listed = ", ".join(f"{shares[v]} {v}" for v in COMPARED)
