@@ -3,9 +3,9 @@
 The terminal and the report show the same tables. One with no result at all is left out.
 """
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 
-from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS
+from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS, WITHOUT_LABELS
 from weka_compact.evaluation.statistics import paired_t_test
 from weka_compact.experiments.estimates import Estimate
 from weka_compact.formatting import interval, number, p_value
@@ -143,7 +143,7 @@ def by_target(results: Results, group: str) -> Iterator[Table]:
     notes = [_MCNEMAR.format(baseline=f"{best}, the paper's best here")] if best else []
     caption = _caption(f"Each target with {AIM_LABELS} labels", group)
     columns = ["method", *map(short, GROUPS[group])]
-    yield from _if_any(Table(caption, columns, rows, notes=[*notes, *_lead(results, group, best)]))
+    yield from _if_any(Table(caption, columns, rows, notes=[*notes, *_leads(results, group, best)]))
 
 
 def best_of_paper(results: Results, group: str) -> str | None:
@@ -152,16 +152,14 @@ def best_of_paper(results: Results, group: str) -> str | None:
     return max(values, key=values.__getitem__) if len(values) == len(means) else None
 
 
-def _lead(results: Results, group: str, best: str | None) -> Sequence[str]:
-    ours = over_targets(results, group, DEFAULT, AIM_LABELS)
-    theirs = best and over_targets(results, group, best, AIM_LABELS)
-    if not ours or not theirs:
-        return []
-    test = paired_t_test(ours.per_fold, theirs.per_fold, 0)
-    p = f" (paired t-test over {test.folds} draws, p {p_value(test.p)})" * (test.folds > 1)
-    return [
-        f"Over the four targets, {DEFAULT} less {best} is {number(test.difference, sign=True)}{p}."
-    ]
+def _leads(results: Results, group: str, best: str | None) -> Iterator[str]:
+    theirs = over_targets(results, group, best, AIM_LABELS) if best else None
+    for name in (DEFAULT, WITHOUT_LABELS):
+        if theirs and (ours := over_targets(results, group, name, AIM_LABELS)):
+            test = paired_t_test(ours.per_fold, theirs.per_fold, 0)
+            p = f" (paired t-test over {test.folds} draws, p {p_value(test.p)})" * (test.folds > 1)
+            lead = number(test.difference, sign=True)
+            yield f"Over the four targets, {name} less {best} is {lead}{p}."
 
 
 def transfer_tables(results: Results, group: str) -> list[Table]:
