@@ -1,8 +1,9 @@
 """The paper's Tables 1 to 6 on public domains, and every method side by side.
 
-The terminal and the report show the same tables. One with no result at all is left out.
+The terminal and the report show the same tables. A row or table with no result is left out.
 """
 
+import dataclasses
 from collections.abc import Iterator
 
 from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS, WITHOUT_LABELS
@@ -48,8 +49,8 @@ def _caption(title: str, group: str) -> str:
 
 
 def _if_any(table: Table) -> Iterator[Table]:
-    if any(cell for row in table.rows for cell in row[table.left :]):
-        yield table
+    if rows := [row for row in table.rows if any(row[table.left :])]:
+        yield dataclasses.replace(table, rows=rows)
 
 
 def leak_table(results: Results) -> Iterator[Table]:
