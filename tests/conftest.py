@@ -39,6 +39,18 @@ def corpus():
 
 
 @pytest.fixture(scope="session")
+def old_weka():
+    """The name of WEKA 3.6."""
+    from weka_compact.bridge.releases import WekaMissing, find_release
+
+    try:
+        find_release("3.6")
+    except WekaMissing as error:
+        _absent(str(error))
+    return "3.6"
+
+
+@pytest.fixture(scope="session")
 def sample_file():
     """The model-written reviews that ship in the package: domain, stars, text."""
     return Path(__file__).parent.parent / "weka_compact" / "sample" / "reviews.csv"

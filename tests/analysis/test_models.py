@@ -67,6 +67,12 @@ def test_a_saved_model_predicts_the_same_in_a_new_process_from_standard_input(tr
     assert [float(row[f"p_{stars}"]) for stars in "12345"] == expected.tolist()
 
 
+def test_accents_pass_through_an_ascii_terminal(trained, monkeypatch):
+    monkeypatch.setenv("PYTHONIOENCODING", "ascii")
+    command = [sys.executable, "-m", "weka_compact", "explain", trained("--binary"), "-"]
+    assert "très great(" in subprocess.check_output(command, input="Très great".encode()).decode()
+
+
 @pytest.mark.parametrize("preset", ["thesis", "plus"])
 def test_chunks_and_threads_do_not_change_a_model(trained, monkeypatch, preset):
     options = "--preset", preset, "--learner-rows", 100

@@ -1,4 +1,3 @@
-import csv
 import os
 import subprocess
 import sys
@@ -7,19 +6,8 @@ import textwrap
 import numpy as np
 import pytest
 
-from weka_compact.bridge.releases import WekaMissing, find_release
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
-
-
-@pytest.fixture(scope="session")
-def old_weka():
-    """WEKA 3.6. Skips where it is absent, unless this run has promised that nothing is."""
-    try:
-        find_release("3.6")
-    except WekaMissing as error:
-        (pytest.fail if os.environ.get("WEKA_COMPACT_REQUIRE_ALL") else pytest.skip)(str(error))
-    return "3.6"
 
 
 @pytest.fixture(scope="session", params=["3.9", "3.6"])
@@ -29,12 +17,10 @@ def weka(request):
 
 
 @pytest.fixture(scope="session")
-def rated(sample_file):
+def rated(reviews):
     """The model-written sample on a scale from 0 stars, so that the first class is empty."""
-    with sample_file.open(encoding="utf-8", newline="") as file:
-        rows = list(csv.DictReader(file))
-    stars = np.array([int(row["stars"]) for row in rows])
-    counts = Analyser().count([row["text"] for row in rows])
+    stars = np.array([int(row["stars"]) for row in reviews])
+    counts = Analyser().count([row["text"] for row in reviews])
     return Documents(counts, stars, tuple("012345"), stars > 3)
 
 

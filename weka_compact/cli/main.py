@@ -1,6 +1,7 @@
 """The `weka-compact` command. Commands import what they need, so that --help is instant."""
 
 import contextlib
+import io
 import os
 import signal
 import sys
@@ -91,6 +92,9 @@ def main() -> None:
     """Run a command and leave at once, without waiting for any fit still running in Java."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
+    for stream in (sys.stdin, sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper):  # users' words must pass in any locale
+            stream.reconfigure(encoding="utf-8", errors="replace")
     warnings.showwarning = lambda message, *_, **__: warn(str(message))
     code = run()
     if code == 130:

@@ -7,9 +7,10 @@ from typing import Any
 
 from weka_compact.cli.console import print_table
 from weka_compact.formatting import interval, number, p_value
+from weka_compact.replication.aue_gamon.tables import all_tables
 from weka_compact.replication.comparisons import comparisons
 from weka_compact.replication.derived import parts_of
-from weka_compact.replication.published import QUOTED_METHODS, Key, published
+from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, published
 from weka_compact.replication.reporting.run import method_name
 from weka_compact.replication.reporting.tables import VALUE_COLUMNS, tally, value_cells
 from weka_compact.replication.results import Result
@@ -33,10 +34,11 @@ def print_results(
         print(f"\nTable {table} ({source})")
         _print_verdicts([row for row in rows if row.published.key[:2] == (source, table)])
     printed = {row.key for row in published()}
-    unpublished = [results[key] for key in keys if key not in printed]
+    unpublished = [results[key] for key in keys if key not in printed and key.source == THESIS]
     for table, group in itertools.groupby(unpublished, lambda result: result.key.table):
         print(f"\n{table}: measured here, with no published value")
         _print_unpublished(list(group))
+    _print_adaptation({key: results[key] for key in keys if key.source != THESIS}, printed)
     _print_comparisons({key: results[key] for key in keys})
     _print_totals(rows)
     changed = "".join(f" {k}={v}" for k, v in signature["overrides"].items() if k != "seed")
@@ -95,6 +97,17 @@ def _print_unpublished(results: list[Result]) -> None:
             )
     for (state, note), count in Counter((r.state, r.note) for r in results if r.note).items():
         print(f"{count} {'other-data' if state == 'done' else state}: {note}")
+
+
+def _print_adaptation(results: Mapping[Key, Result], printed: set[Key]) -> None:
+    for table in all_tables(results):
+        print(f"\n{table.caption}")
+        print_table(table.columns, (list(map(str, row)) for row in table.rows), table.left)
+        for note in table.notes:
+            print(note)
+    unfinished = [r for key, r in results.items() if r.state != "done" and key not in printed]
+    for (state, note), count in Counter((r.state, r.note) for r in unfinished).items():
+        print(f"{count} {state}: {note}")
 
 
 def _print_comparisons(results: Mapping[Key, Result]) -> None:
