@@ -141,7 +141,8 @@ def test_after_a_weka_upgrade_the_learner_is_refitted_and_says_so(trained):
     [
         "weka.classifiers.misc.SerializedClassifier -model other",
         "weka.classifiers.meta.Bagging -W SerializedClassifier",
-        'weka.classifiers.meta.FilteredClassifier -F "weka.filters.supervised.attribute.AddClassification"',
+        "weka.classifiers.meta.FilteredClassifier "
+        "-F weka.filters.supervised.attribute.AddClassification",
     ],
 )
 def test_a_stored_command_that_could_read_a_file_is_not_run(trained, command):

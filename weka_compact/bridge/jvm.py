@@ -92,6 +92,7 @@ def _launch(brief: bool) -> None:
             f"The Java in {java.home} did not start: {error}. Point JAVA_HOME at another. A JVM "
             "that was stopped cannot start again in the same process."
         ) from error
+    jpype.JClass("wekacompact.QuietErrors").install()
     # The thread that starts a JVM would otherwise hold up its shutdown.
     jpype.JClass("java.lang.Thread").detach()
     share_with_wrapper()
