@@ -1,5 +1,6 @@
 """Writes that leave either the old file or the whole new one."""
 
+import os
 import uuid
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
@@ -10,7 +11,12 @@ from weka_compact.errors import InputError
 
 def check_output(path: Path | None, inputs: Iterable[Path | None]) -> None:
     """Refuse, before any work, an output that would replace an input or cannot be a file."""
-    if path is None or not path.exists():
+    if path is None:
+        return
+    if not path.exists():
+        nearest = next(parent for parent in path.absolute().parents if parent.exists())
+        if not nearest.is_dir() or not os.access(nearest, os.W_OK):
+            raise InputError(f"{path} cannot be written: {nearest} is not a folder you may change.")
         return
     if path.is_dir():
         raise InputError(f"{path} is a folder. Give the name of a file to write.")

@@ -7,7 +7,7 @@ import polars as pl
 import pytest
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, KFold, cross_val_score
 from sklearn.pipeline import make_pipeline
 from sklearn.utils import estimator_checks
 
@@ -63,7 +63,7 @@ def test_the_estimator_is_the_command_lines_model(cli, sample_file, texts, stars
         assert same.predict(texts).tolist() == [int(row["prediction"]) for row in rows]
         assert same.predict_proba(texts)[:, 4] == pytest.approx([float(r["p_5"]) for r in rows])
     loaded = CompactClassifier.load(tmp_path / "cli")
-    assert loaded.predict(texts).tolist() == [row["prediction"] for row in rows]
+    assert loaded.predict(texts).tolist() == fitted.predict(texts).tolist()
 
 
 def test_parallel_search_after_java_has_started_equals_serial(texts, stars):
@@ -114,6 +114,13 @@ def test_a_fitted_estimator_hands_over_the_wrappers_own_objects(texts, stars):
     assert (type(classifier), type(data), data.num_instances) == (Classifier, Instances, 320)
     said = sorted(classifier.distribution_for_instance(row)[1] for row in data)
     assert said == pytest.approx(sorted(fitted.predict_proba(texts)[:, 1]))
+
+
+def test_half_stars_can_be_scored(texts, stars):
+    halves, doubled = (
+        cross_val_score(CompactClassifier(), texts, y, cv=KFold(2)) for y in (stars / 2, stars)
+    )
+    assert halves.tolist() == doubled.tolist()
 
 
 def test_misuse_is_named(texts, stars):

@@ -58,6 +58,31 @@ def test_predict_keeps_every_column_and_row_and_no_cell_is_a_formula(cli, traine
     assert "1 with no text" in output.err
 
 
+def test_texts_that_the_model_cannot_judge_are_warned_of(cli, trained, table_file):
+    model, file = trained(), table_file(["text"], [["Terrible"], ["zzqx " * 9], [TEXT]])
+    warnings = cli("predict", model, file).err
+    assert "In 1 of them no word is known" in warnings
+    assert "In 1 of them the text is far shorter" in warnings
+    assert "far shorter" in cli("explain", model, "Terrible").err
+    assert cli("explain", model, TEXT).err == ""
+    assert "name the file out.csv" in cli("predict", model, file, "-o", "out.xlsx", code=1).err
+    assert "cannot be written" in cli("lexicon", model, "-o", file / "words.csv", code=1).err
+
+
+def test_a_folder_of_tables_is_not_taken_for_three_documents(cli, table_file, tmp_path):
+    for name in ("train", "dev", "test"):
+        table_file(["label", "text"], [[1, "good enough for me"], [0, "bad"]], f"{name}.tsv")
+    assert "label of its own" in cli("train", tmp_path, "-o", tmp_path / "m", code=1).err
+
+
+def test_an_unused_title_is_pointed_out_and_topics_are_named(cli, reviews, table_file):
+    file = table_file(
+        ["Title", "text", "label"], [["Hello", r["text"], r["domain"]] for r in reviews]
+    )
+    assert "'Title' is not used" in cli("train", file, "-o", file.with_name("m")).err
+    assert "\nkitchen: lean of words" in cli("explain", file.with_name("m"), TEXT).out
+
+
 def test_a_saved_model_predicts_the_same_in_a_new_process_from_standard_input(trained):
     path = trained("--preset", "plus")
     command = [sys.executable, "-m", "weka_compact", "predict", path]

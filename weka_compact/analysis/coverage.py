@@ -1,11 +1,18 @@
 """How much of some text a model knows, and which texts are the same."""
 
+from collections.abc import Sequence
+
 import numpy as np
 import pyarrow.compute as pc
 
 from weka_compact.features.base import Encoder
+from weka_compact.features.compact import Lexicon
+from weka_compact.models.model import Model
 from weka_compact.text.arrays import where
 from weka_compact.text.counts import Counts, common_terms
+from weka_compact.text.documents import Documents
+
+_SHORTER = 8  # times
 
 
 def known_words(encoder: Encoder, counts: Counts) -> np.ndarray:
@@ -30,3 +37,27 @@ def fingerprints(counts: Counts) -> np.ndarray:
     """One number per document, shared only by documents with the very same counts."""
     keys = np.random.RandomState(0).randint(2**63, size=len(counts.terms), dtype=np.uint64)
     return counts.matrix.astype(np.uint64) @ keys
+
+
+def median_words(parts: Sequence[Documents]) -> int:
+    """The usual length of these documents, which a model keeps for `too_short`."""
+    return int(np.median(np.concatenate([part.counts.matrix.sum(axis=1) for part in parts])))
+
+
+def too_short(model: Model, counts: Counts) -> np.ndarray:
+    """The texts that are far shorter than those the thesis's features were learnt from.
+
+    A few words fill a bin or two with shares that no training text had, and leave the rest empty.
+    """
+    if not isinstance(model.encoder, Lexicon):
+        return np.zeros(len(counts), bool)
+    return _SHORTER * counts.matrix.sum(axis=1) < model.about.get("median_words", 0)
+
+
+def short_advice(model: Model) -> str:
+    """The end of a warning about such texts."""
+    return (
+        f"far shorter than the training texts (typically {model.about['median_words']:,} words). "
+        "The thesis's features can be badly wrong there, above all for ratings. Train on texts of "
+        "that length, or with --preset plus."
+    )

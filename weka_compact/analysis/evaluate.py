@@ -171,8 +171,9 @@ def _repeats(prints: np.ndarray, folds: list[Fold]) -> str | None:
     if not count:
         return None
     return (
-        f"Texts repeat across folds: {count:,} test documents have the same words as a training "
-        "document, which flatters every method. Remove duplicates for a fair figure."
+        f"Texts repeat across {'folds' if len(folds) > 1 else 'the files'}: {count:,} test "
+        "documents have the same words as a training document, which flatters every method. "
+        "Remove duplicates for a fair figure."
     )
 
 

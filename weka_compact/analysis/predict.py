@@ -1,12 +1,12 @@
 """Labelling a table as it streams."""
 
 import dataclasses
+from collections import Counter
 from collections.abc import Iterator
 
-import numpy as np
 import pyarrow as pa
 
-from weka_compact.analysis.coverage import known_words, mostly_unknown
+from weka_compact.analysis.coverage import known_words, mostly_unknown, short_advice, too_short
 from weka_compact.analysis.source import Progress, Reading, Say, has_text, quiet
 from weka_compact.files.cells import unique_names
 from weka_compact.files.columns import choose_columns, texts_of
@@ -42,27 +42,34 @@ def predict(
     if names[len(table.columns) :] != added:
         warn(f"The input has such columns already, so ours start at {names[len(table.columns)]!r}.")
 
-    def label(item: tuple[int, pa.RecordBatch]) -> tuple[pa.RecordBatch, np.ndarray | int]:
+    def label(item: tuple[int, pa.RecordBatch]) -> tuple[pa.RecordBatch, Counter[str]]:
         place, batch = item
         texts = texts_of(batch, columns)
         counts, written = model.analyser.count_chunk(texts), has_text(texts)
-        predicted, probabilities = model.predict(counts)
+        features = model.encoder.transform(counts)
+        predicted, probabilities = model.classify(features)
         new = [classes.take(to_arrow(predicted, written))]
         new += [to_arrow(column, written) for column in probabilities.T]
-        known = 0 if place % _CHECK_EVERY else known_words(model.encoder, counts)
-        return pa.RecordBatch.from_arrays([*batch.columns, *new], names), known
+        known, words = (0, 0) if place % _CHECK_EVERY else known_words(model.encoder, counts)
+        seen = Counter(rows=len(batch), known=known, words=words)
+        seen["empty"] = int((~written).sum())
+        seen["blind"] = int((written & (abs(features).sum(axis=1) == 0)).sum())
+        seen["short"] = int((written & too_short(model, counts)).sum())
+        return pa.RecordBatch.from_arrays([*batch.columns, *new], names), seen
 
-    rows = empty = 0
-    words = np.zeros(2, int)
-    for batch, known in in_order(label, enumerate(table.batches()), threads):
-        rows, empty = rows + len(batch), empty + batch.column(len(table.columns)).null_count
-        words += known
-        progress("Predicting", rows, 0)
+    total = Counter[str]()
+    for batch, seen in in_order(label, enumerate(table.batches()), threads):
+        total.update(seen)
+        progress("Predicting", total["rows"], 0)
         yield batch
     for note in table.notes:
         say(note)
-    say(f"Labelled {rows - empty:,} of {rows:,} rows.")
-    if empty:
-        say(f"{empty:,} with no text {'have' if empty > 1 else 'has'} an empty prediction.")
-    if warning := mostly_unknown(*words):
+    say(f"Labelled {total['rows'] - total['empty']:,} of {total['rows']:,} rows.")
+    if total["empty"]:
+        say(f"Left the prediction empty in {total['empty']:,} with no text.")
+    if total["blind"]:
+        warn(f"In {total['blind']:,} of them no word is known, so the label is only a default.")
+    if total["short"]:
+        warn(f"In {total['short']:,} of them the text is {short_advice(model)}")
+    if warning := mostly_unknown(total["known"], total["words"]):
         warn(warning)

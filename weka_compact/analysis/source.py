@@ -30,6 +30,7 @@ Progress = Callable[[str, int, int], None]
 
 NO_TEXT = -3
 HOLD_BYTES = 100_000_000
+_HEADINGS = ("title", "headline", "summary")
 _MAX_SPELLINGS = 100 * MAX_CLASSES
 
 
@@ -78,7 +79,13 @@ class Labelling:
         counts = sum((file.label_counts() for file in files), Counter[str]())
         if not counts:
             raise InputError(f"No row of {files[0].name} has text. Check --text.")
-        return self.task_of(counts)
+        task = self.task_of(counts)
+        if task.kind == "nominal" and max(counts.values()) == 1:
+            raise InputError(
+                f"Every document of {files[0].name} has a label of its own, so nothing can be "
+                "learnt. Check --label. To read a folder of tables, name the files in it."
+            )
+        return task
 
     def task_of(self, counts: Counter[str]) -> Task:
         """The task of labels with these numbers of documents."""
@@ -123,6 +130,7 @@ class LabelledFile:
         self.columns = choose_columns(table, self.reading.text, self.reading.label)
         if str(path) == "-" or not (self.path.is_file() or self.path.is_dir()):
             hold = np.inf
+        self._unused = [name for name in table.columns if name not in self.columns.text]
         self._table: Table | None = table
         self._spellings: dict[str, int] = {}
         self._held: list[pa.RecordBatch] = []
@@ -187,6 +195,11 @@ class LabelledFile:
             f"{self.name}: {(positions >= 0).sum():,} documents; text from {text}, "
             f"label from {self.columns.label!r}.",
             *self.notes,
+        ]
+        lines += [
+            f"The column {name!r} is not used. Repeat --text to join it to the text."
+            for name in self._unused
+            if name.casefold() in _HEADINGS and not self.reading.text
         ]
         reasons = {NO_TEXT: "no text", MISSING: "no label", DROPPED: "the middle rating"}
         for code, reason in reasons.items():

@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 import pyarrow as pa
 
+from weka_compact.analysis.coverage import median_words
 from weka_compact.analysis.source import Examples, Progress, quiet
 from weka_compact.analysis.study import Study
 from weka_compact.bridge import heap
@@ -100,6 +101,7 @@ def train(
         "documents": len(labels),
         "scoring_documents": len(wanted),
         "learner_rows": len(chosen),
+        "median_words": median_words(counted.sampled),
         "seed": study.seed,
     }
     progress("Learning", 0, 0)

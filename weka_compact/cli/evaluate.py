@@ -8,7 +8,7 @@ from typer import Option
 
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import print_table, progress, say, warn
-from weka_compact.cli.models import write_rows
+from weka_compact.cli.models import check_csv_output, write_rows
 from weka_compact.storage import check_output, write_text
 
 if TYPE_CHECKING:
@@ -43,8 +43,9 @@ def evaluate(
     from weka_compact.experiments.cluster import runner_on
 
     learning.start_java()
-    for output in (predictions, report):
-        check_output(output, [*files, test, *(learning.score_from or ())])
+    inputs = [*files, test, *(learning.score_from or ())]
+    check_csv_output(predictions, inputs)
+    check_output(report, inputs)
     study = learning.study([LabelledFile(path, reading) for path in files], labelling)
     tested = None
     if test:

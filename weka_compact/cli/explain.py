@@ -1,12 +1,13 @@
 """`explain`: why a model labels a text as it does."""
 
+import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import print_table
+from weka_compact.cli.console import print_table, warn
 from weka_compact.errors import InputError
 from weka_compact.formatting import number
 
@@ -28,6 +29,7 @@ def explain(
     from weka_compact.bridge.warm_up import warm_up
 
     warm_up(brief=True)
+    from weka_compact.analysis.coverage import short_advice, too_short
     from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
     from weka_compact.models import explanation
     from weka_compact.models.file import load
@@ -37,9 +39,17 @@ def explain(
         raise too_large("Standard input")
     if not text.strip():
         raise InputError("The text is empty. Give a review in quotes, or - for standard input.")
-    found = explanation.explain(load(model_file), text)
-    chances = ", ".join(f"{name} {p:.1%}" for name, p in found.probabilities.items())
-    print(f"Prediction: {found.prediction}  ({chances})\n")
+    model = load(model_file)
+    found = explanation.explain(model, text)
+    if os.path.isfile(text):  # noqa: PTH113 (Path raises on a long text)
+        warn(f"This explains the name itself. For the file's text, use `- < {text}`.")
+    if too_short(model, model.analyser.count([text]))[0]:
+        warn(f"This text is {short_advice(model)}")
+    chances = ", ".join(f"{name}: {p:.1%}" for name, p in found.probabilities.items())
+    print(f"Prediction: {found.prediction}  ({chances})")
+    if found.probabilities[found.prediction] < max(found.probabilities.values()):
+        print("That is the rating of least expected squared error, though another is likelier.")
+    print()
     _print_words(found)
     _print_parts(found)
 

@@ -9,6 +9,7 @@ from typer import Argument, Option
 
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import progress, say, warn
+from weka_compact.errors import InputError
 from weka_compact.storage import atomic, check_output
 
 if TYPE_CHECKING:
@@ -16,10 +17,19 @@ if TYPE_CHECKING:
 
     from weka_compact.analysis.source import Reading
 
+_NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".xz", ".bz2", ".zip")
+
 CsvOut = Annotated[
     Path | None,
     Option("--out", "-o", metavar="FILE", help="The CSV file to write. Default: standard output."),
 ]
+
+
+def check_csv_output(out: Path | None, inputs: Iterable[Path | None]) -> None:
+    """As `check_output`, and refuse a name under which other programs would not open CSV."""
+    check_output(out, inputs)
+    if out and out.suffix.lower() in _NOT_CSV:
+        raise InputError(f"This writes plain CSV, so name the file {out.with_suffix('.csv')}.")
 
 
 def write_rows(out: Path | None, batches: "Iterable[pa.RecordBatch]") -> None:
@@ -51,7 +61,7 @@ def predict(
     from weka_compact.bridge.warm_up import warm_up
     from weka_compact.models.file import load
 
-    check_output(out, [model_file, file])
+    check_csv_output(out, [model_file, file])
     warm_up(brief=True)
     model, table = load(model_file), reading.open(file)
     with progress(shown=out is not None or not sys.stdout.isatty()) as report:
@@ -63,7 +73,7 @@ def lexicon(model_file: data_options.ModelFile, out: CsvOut = None) -> None:
     from weka_compact.models.explanation import lexicon_table
     from weka_compact.models.file import load
 
-    check_output(out, [model_file])
+    check_csv_output(out, [model_file])
     write_rows(out, lexicon_table(load(model_file)).to_batches())
 
 

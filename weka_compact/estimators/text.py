@@ -1,5 +1,6 @@
 """Compact features as a transformer, and as a classifier from text to label."""
 
+import contextlib
 import dataclasses
 from collections.abc import Sequence
 from pathlib import Path
@@ -8,8 +9,9 @@ from typing import Any, Self
 import numpy as np
 from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
-from sklearn.utils.validation import check_is_fitted
+from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from weka_compact.analysis.coverage import median_words
 from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import (
     Labels,
@@ -111,6 +113,10 @@ class TextClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
         _, probabilities = self._predict(X)
         return self.labels_.columns(probabilities)
 
+    def score(self, X: Texts, y: Any, sample_weight: Any = None) -> float:
+        """Accuracy. scikit-learn's own would take half stars for a regression target."""
+        return float(np.average(self.predict(X) == column_or_1d(y), weights=sample_weight))
+
     def explain(self, text: str) -> Explanation:
         """The text's scored words, and each feature's part in the decision."""
         check_is_fitted(self, "model_")
@@ -168,7 +174,8 @@ class CompactClassifier(TextClassifier):
         encoder = method.features.encoder(data.counts.terms, method.features.tally(data))
         chosen = learner_sample(shuffled(len(data), self.seed), data.labels, self.learner_rows)
         sample = data.rows(chosen)
-        rows, about = encoder.transform_tallied(sample), {"settings": dataclasses.asdict(recipe)}
+        rows = encoder.transform_tallied(sample)
+        about = {"settings": dataclasses.asdict(recipe), "median_words": median_words([sample])}
         self.model_ = learn(
             recipe.analyser(),
             method,
@@ -184,15 +191,22 @@ class CompactClassifier(TextClassifier):
 
     @classmethod
     def load(cls, path: str | Path) -> Self:
-        """Open a model file. One from the command line has its labels as strings."""
+        """Open a model file. Labels that are all numbers come back as numbers."""
         model = file.load(Path(path))
         recipe = model.about.get("settings", {})
         given = {"word_score" if name == "score" else name: value for name, value in recipe.items()}
         estimator = cls(**{name: given[name] for name in given.keys() & cls().get_params()})
         task = Task.from_dict(model.about["task"])
-        values = np.array(model.about.get("labels", sorted(model.classes)))
+        values = np.array(model.about.get("labels") or _typed(model.classes))
         estimator.model_, estimator.labels_ = model, Labels.of(task, values)
         return estimator
+
+
+def _typed(classes: Sequence[str]) -> list[Any]:
+    for kind in (int, float):
+        with contextlib.suppress(ValueError):
+            return sorted(map(kind, classes))
+    return sorted(classes)
 
 
 def _prepare(

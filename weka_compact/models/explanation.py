@@ -6,6 +6,7 @@ two-class linear SMO, Logistic and BayesNet, whose log odds are sums over featur
 learner, `remainder` is what they leave unexplained.
 """
 
+import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -92,6 +93,9 @@ def explain(model: Model, text: str) -> Explanation:
     saturated = answers[1, [towards, against]].min() < _SATURATED <= answers[0].min()
     histogram = encoder.histogram(counts)[0].tolist() if isinstance(encoder, Lexicon) else None
 
+    def named(feature: str) -> str:
+        return re.sub(r"^class (\d+)", lambda found: model.classes[int(found[1]) - 1], feature)
+
     scores, leanings = encoder.leanings(predicted)
     ours, theirs = common_terms(encoder.terms, counts.terms)
     found = counts.terms.to_pylist()
@@ -109,7 +113,7 @@ def explain(model: Model, text: str) -> Explanation:
         model.classes[against],
         float(start),
         [
-            Part(name, row[i], average[i], gains[i], histogram[i] if histogram else None)
+            Part(named(name), row[i], average[i], gains[i], histogram[i] if histogram else None)
             for i, name in enumerate(encoder.names())
         ],
         0.0 if saturated else float(whole - start - gains.sum()),

@@ -71,8 +71,8 @@ def load(path: Path) -> Model:
         raise InputError(f"There is no model {path}. Make one with `weka-compact train`.") from None
     except (*_DAMAGE, IsADirectoryError):
         raise InputError(
-            f"{path} is damaged, or is not a weka-compact model. Copy it again, or make a new one "
-            "with `weka-compact train`."
+            f"{path} is damaged, or is not a weka-compact model. Check that the model comes first "
+            "in the command. Otherwise copy it again, or make a new one with `weka-compact train`."
         ) from None
 
 

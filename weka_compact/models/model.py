@@ -25,7 +25,11 @@ class Model:
 
     def predict(self, counts: Counts) -> tuple[np.ndarray, np.ndarray]:
         """Each document's class position, and its class probabilities."""
-        probabilities = self.predictor.probabilities(self.encoder.transform(counts))
+        return self.classify(self.encoder.transform(counts))
+
+    def classify(self, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
+        """The same, from the documents' features."""
+        probabilities = self.predictor.probabilities(rows)
         return decide(probabilities, self.least_squares_among), probabilities
 
 
