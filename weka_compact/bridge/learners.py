@@ -7,6 +7,7 @@ from weka_compact.errors import unknown_name
 
 SMO = "weka.classifiers.functions.SMO"
 BAYES_NET = "weka.classifiers.bayes.BayesNet"
+J48 = "weka.classifiers.trees.J48"
 _KERNELS = "weka.classifiers.functions.supportVector"
 _ORDINAL = "weka.classifiers.meta.OrdinalClassClassifier"
 
@@ -23,9 +24,9 @@ COMMANDS = {
     "kstar": "weka.classifiers.lazy.KStar",
     "naivebayes": "weka.classifiers.bayes.NaiveBayes",
     "reptree": "weka.classifiers.trees.REPTree",
-    "j48": "weka.classifiers.trees.J48",
+    "j48": J48,
     "ordinal-smo": f"{_ORDINAL} -W {SMO}",
-    "ordinal-j48": f"{_ORDINAL} -W weka.classifiers.trees.J48",
+    "ordinal-j48": f"{_ORDINAL} -W {J48}",
     "majority": "weka.classifiers.rules.ZeroR",
 }
 COMMANDS["smo"] = COMMANDS["smo-poly"]

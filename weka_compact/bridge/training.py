@@ -11,7 +11,7 @@ import scipy.sparse as sp
 from weka_compact.bridge import heap
 from weka_compact.bridge.instances import Matrix, make_header, make_instances
 from weka_compact.bridge.jvm import java_class, java_errors, start
-from weka_compact.bridge.learners import BAYES_NET, SMO, Learner
+from weka_compact.bridge.learners import BAYES_NET, J48, SMO, Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.errors import InputError, LearnerError
 from weka_compact.parallel import cores
@@ -24,6 +24,8 @@ _CLASHES = {
     "3.6": ("duplicate labels", f"weka.filters.unsupervised.attribute.MathExpression -E A*{2**50}"),
 }
 _FILTERED = 'weka.classifiers.meta.FilteredClassifier -F "{}" -W {} -- {}'
+
+_DENSE_CELLS = 10_000_000
 
 
 @dataclass(frozen=True)
@@ -79,6 +81,8 @@ def train(
 ) -> Trained:
     """Train on `matrix`, whose `labels` are positions in `classes`."""
     rows, width = matrix.shape
+    if sp.issparse(matrix) and J48 in learner.command and rows * width <= _DENSE_CELLS:
+        matrix = sp.csr_array(matrix).toarray()  # J48 reads by column, which sparse rows make slow
     sparse = not isinstance(matrix, np.ndarray)
     needed = heap.rows_bytes(rows, matrix.size, sparse)
     classifier = create(learner)

@@ -9,6 +9,7 @@ from typing import Any
 import matplotlib
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
+from matplotlib.ticker import LogFormatter, NullFormatter
 
 from weka_compact.report.document import Plot
 
@@ -58,6 +59,15 @@ def png(panels: Sequence[Draw], size: tuple[float, float], title: str = "") -> b
     return _render(panels, size, title, format="png", dpi=150, metadata={"Software": None})
 
 
+def _plain_log_ticks(axes: Axes) -> None:
+    """Matplotlib writes a log axis's numbers as mathematics, which is switched off here."""
+    for axis in (axes.xaxis, axes.yaxis):
+        if isinstance(axis.get_major_formatter(), LogFormatter):
+            axis.set_major_formatter(lambda value, _: f"{value:,.10g}")
+        if isinstance(axis.get_minor_formatter(), LogFormatter):
+            axis.set_minor_formatter(NullFormatter())
+
+
 def _render(panels: Sequence[Draw], size: tuple[float, float], title: str, **saving: Any) -> bytes:
     with matplotlib.rc_context(), warnings.catch_warnings():
         matplotlib.rcdefaults()  # a user's matplotlibrc might send text through TeX
@@ -70,6 +80,7 @@ def _render(panels: Sequence[Draw], size: tuple[float, float], title: str, **sav
             panels, figure.subplots(1, len(panels), squeeze=False)[0], strict=True
         ):
             draw(axes)
+            _plain_log_ticks(axes)
         image = io.BytesIO()
         figure.savefig(image, **saving)
     return image.getvalue()
