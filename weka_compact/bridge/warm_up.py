@@ -16,6 +16,10 @@ def warm_up(learner: str | None = None, brief: bool = False) -> None:
             start(brief)
             rows = java_class("wekacompact.Rows")
             if learner:
-                rows.classifier(Learner.named(learner).command)
+                classifier = rows.classifier(Learner.named(learner).command)
+            if learner and brief:  # a toy fit loads the rest, so that the real one does not wait
+                toy = rows.dense(rows.header(1, None, "c", ["a", "b"]), [0, 1, 0, 1], [0, 1, 1, 1])
+                classifier.buildClassifier(toy)
+                java_class("wekacompact.Restricted").write([classifier])
 
     threading.Thread(target=load, daemon=True).start()

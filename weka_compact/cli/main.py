@@ -1,6 +1,7 @@
 """The `weka-compact` command. Commands import what they need, so that --help is instant."""
 
 import contextlib
+import gc
 import io
 import os
 import signal
@@ -92,6 +93,7 @@ def main() -> None:
     """Run a command and leave at once, without waiting for any fit still running in Java."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
+    gc.set_threshold(50_000)  # importing the libraries would trigger many fruitless collections
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # users' words must pass in any locale
             stream.reconfigure(encoding="utf-8", errors="replace")
