@@ -171,6 +171,11 @@ def test_a_users_rated_file_stands_in_for_the_large_sets(
     assert rows(tmp_path, table="6.4")[0]["verdict"] == "no-data"
 
 
+def test_a_mistyped_mirror_is_named(cli, mirror, tmp_path):
+    mirror.rmdir()
+    assert f"{mirror}, which is not a folder" in cli("reproduce", "6.9", "--out", tmp_path).err
+
+
 def test_doctor_and_corpora_give_the_fix_for_a_missing_corpus(cli, mirror):
     assert "review_polarity.tar.gz" in cli("doctor").out
     assert "Pang" in cli("corpora").out

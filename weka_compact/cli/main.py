@@ -100,7 +100,7 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: warn(str(message))
     code = run()
     if code == 130:
-        say("Stopped. Finished folds and earlier outputs are kept.")
+        say("Stopped. Earlier outputs are whole, and a reproduction resumes if you run it again.")
     with contextlib.suppress(OSError):
         sys.stderr.flush()
     os._exit(code)

@@ -1,9 +1,11 @@
 """Corpora as counted documents, each read and tokenised once per run."""
 
+import os
 import time
 from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import lru_cache
+from pathlib import Path
 
 import numpy as np
 
@@ -33,7 +35,7 @@ class Dataset:
 
 @dataclass(eq=False)
 class Library:
-    """`warn` is told of a corpus that fails its check."""
+    """`warn` is told of a corpus that is missing or fails its check."""
 
     settings: Settings
     warn: Callable[[str], None] = lambda message: None
@@ -66,6 +68,12 @@ class Library:
         try:
             corpus = data_prep.load(name, progress=True)
         except data_prep.CorpusUnavailable as error:
+            mirror = os.environ.get("WEKA_COMPACT_MIRROR")
+            wrong = mirror and not Path(mirror).is_dir()
+            self.warn(
+                f"{name} is not at hand, so nothing new is run on it."
+                + (f" WEKA_COMPACT_MIRROR is {mirror}, which is not a folder." if wrong else "")
+            )
             return NoData(str(error))
         if not corpus.intact:
             self.warn(_failed_check(name))

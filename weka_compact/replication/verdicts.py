@@ -7,7 +7,7 @@ from dataclasses import dataclass
 
 from scipy.special import stdtrit
 
-from weka_compact.replication.published import QUOTED_METHODS, Key, Published, published
+from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, Published, published
 from weka_compact.replication.results import Result
 
 COMPARED = ("agrees", "close", "differs")
@@ -49,7 +49,8 @@ def judge(row: Published, result: Result | None) -> Judged:
         size = abs(gap) - _FLOATING_POINT
         verdict = "agrees" if size <= tolerance else "close" if size <= wider else "differs"
     if result.folds < result.paper_folds:
-        notes.append(f"{result.folds} of the paper's {result.paper_folds} folds.")
+        whose = "paper's" if row.key.source == THESIS else "protocol's"
+        notes.append(f"{result.folds} of the {whose} {result.paper_folds} folds.")
     note = " ".join(filter(None, notes))
     return Judged(row, verdict, note, ours.value, ours.ci95, result.folds, gap, tolerance)
 

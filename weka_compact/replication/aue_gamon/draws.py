@@ -65,7 +65,7 @@ def _result(key: Key, job: Job, outcomes: list[Outcome], other_data: str | None)
         " ".join(notes),
         other_data=other_data is not None,
         folds=len(job.folds),
-        paper_folds=1,
+        paper_folds=DRAWS,  # the paper made one; against these, fewer draws buy no agreement
         measures=measures,
         signature=job.signature,
         details={"right": right},

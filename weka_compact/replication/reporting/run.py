@@ -7,7 +7,7 @@ from functools import cached_property
 from typing import Any
 
 from weka_compact.replication.experiment import Cell
-from weka_compact.replication.published import Key
+from weka_compact.replication.published import ADAPTATION_PAPER, Key
 from weka_compact.replication.results import Result
 from weka_compact.replication.thesis import thesis_experiments
 from weka_compact.replication.verdicts import Judged, judge_all
@@ -55,6 +55,11 @@ class Run:
             != (cell.design.repeats if cell.default_repeats is None else cell.default_repeats)
         ]
         asked = [rounds for cell, rounds in unusual if rounds != cell.design.repeats]
+        asked += [
+            result.folds
+            for result in self.of_tables(ADAPTATION_PAPER, *tables)
+            if 0 < result.folds != result.paper_folds
+        ]
         if not asked:
             return ["--full"] if unusual else []
         waited = any(cell.default_repeats == 0 for cell, _ in unusual)
