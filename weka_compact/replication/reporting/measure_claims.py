@@ -92,7 +92,7 @@ CLAIMS = (
     ),
     Claim(
         "4.4, 4.5",
-        "Correlation, NDPM and A+C can prefer the worse classifier",
+        "On real folds, correlation, NDPM and A+C each misrank learners",
         "Take each fold and pair of learners where one leads by some accuracy within 0 to 3 "
         "classes and trails by none. Each of the three prefers the other learner at least once, "
         "and MSE and MAE never do.",
