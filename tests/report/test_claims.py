@@ -22,8 +22,8 @@ def grid(task, counts=BIN_COUNTS, learner="smo-poly", score="precision"):
 REFUTATIONS = [
     ("MSE and MAE follow", [f"{STUDY} measure-study mae~within3"], {"abs-correlation": 0.49}),
     ("less closely", [f"{STUDY} measure-study ndpm~within3"], {"abs-correlation": 0.78}),
-    ("prefer the worse", [f"{STUDY} polar-words learner=j48"], {"ndpm": 0.46}),
-    ("prefer the worse", [f"{STUDY} polar-words learner=j48"], {"mse": 3.5}),
+    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"ndpm": 0.46}),
+    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"mse": 3.5}),
     (
         "Precision",
         grid("scale-rhodes binary", score="nd") + grid("amazon-electronics binary", score="nd"),
