@@ -5,6 +5,8 @@ import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 
+from weka_compact.report.document import Table
+
 _SECONDS_BETWEEN_LINES = 10
 
 
@@ -27,6 +29,14 @@ def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], left: int
             for i, (cell, width) in enumerate(zip(line, widths, strict=True))
         )
         print("  ".join(cells).rstrip())
+
+
+def print_captioned(table: Table) -> None:
+    """A report's table, with its caption and notes."""
+    print(f"\n{table.caption}")
+    print_table(table.columns, (list(map(str, row)) for row in table.rows), table.left)
+    for note in table.notes:
+        print(note)
 
 
 @contextmanager

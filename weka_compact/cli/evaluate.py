@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import print_table, progress, say, warn
+from weka_compact.cli.console import print_captioned, progress, say, warn
 from weka_compact.cli.models import check_csv_output, write_rows
 from weka_compact.storage import check_output, write_text
 
@@ -59,10 +59,7 @@ def evaluate(
     if as_json:
         print(json.dumps(summary.as_json(found)))
     for table in () if as_json else summary.tables(found):
-        print(f"\n{table.caption}")
-        print_table(table.columns, ([str(cell) for cell in row] for row in table.rows), table.left)
-        for note in table.notes:
-            print(note)
+        print_captioned(table)
     if predictions:
         write_rows(predictions, found.predictions().to_batches())
     if report:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Mapping, Sequence
 from typing import Any
 
-from weka_compact.cli.console import print_table
+from weka_compact.cli.console import print_captioned, print_table
 from weka_compact.formatting import interval, number, p_value
 from weka_compact.replication.aue_gamon.tables import all_tables
 from weka_compact.replication.comparisons import comparisons
@@ -101,10 +101,7 @@ def _print_unpublished(results: list[Result]) -> None:
 
 def _print_adaptation(results: Mapping[Key, Result], printed: set[Key]) -> None:
     for table in all_tables(results):
-        print(f"\n{table.caption}")
-        print_table(table.columns, (list(map(str, row)) for row in table.rows), table.left)
-        for note in table.notes:
-            print(note)
+        print_captioned(table)
     unfinished = [r for key, r in results.items() if r.state != "done" and key not in printed]
     for (state, note), count in Counter((r.state, r.note) for r in unfinished).items():
         print(f"{count} {state}: {note}")

@@ -4,10 +4,10 @@ import datetime
 import json
 from collections.abc import Iterable, Iterator, Sequence
 
-import numpy as np
 import pyarrow as pa
 
 from weka_compact.errors import InputError
+from weka_compact.text.arrays import strings
 
 BATCH_BYTES = 3_000_000
 MAX_DOCUMENT_BYTES = 10_000_000
@@ -20,15 +20,6 @@ def too_large(place: str) -> InputError:
         f"{place} holds a document of more than {MAX_DOCUMENT_BYTES // 10**6} MB, which is the "
         "limit. Shorten it or split it into several."
     )
-
-
-def strings(values: Sequence[str]) -> pa.StringArray:
-    """Like `pa.array`, which takes a second to import pandas wherever that is installed."""
-    # JSON can spell half of an emoji, which UTF-8 cannot.
-    encoded = [value.encode(errors="replace") for value in values]
-    offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int32)
-    data = b"".join(encoded)
-    return pa.StringArray.from_buffers(len(encoded), pa.py_buffer(offsets), pa.py_buffer(data))
 
 
 def as_text(value: object) -> str:

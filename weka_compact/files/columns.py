@@ -8,7 +8,6 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weka_compact.errors import InputError
-from weka_compact.files.cells import strings
 from weka_compact.files.table import Table
 from weka_compact.files.words import (
     LABEL_NAMES,
@@ -19,6 +18,7 @@ from weka_compact.files.words import (
     listing,
     number,
 )
+from weka_compact.text.arrays import strings
 
 _FEW_VALUES = 21  # a scale of 0 to 10 with halves
 _TEXT_ENDINGS = ("text", "review", "comment", "body")

@@ -7,7 +7,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
-from weka_compact.files.cells import strings
+from weka_compact.text.arrays import strings
 
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"

@@ -5,7 +5,8 @@ from pathlib import Path
 import pyarrow as pa
 from pyarrow.parquet import ParquetFile
 
-from weka_compact.files.cells import BATCH_BYTES, Batches, as_text, strings, unique_names
+from weka_compact.files.cells import BATCH_BYTES, Batches, as_text, unique_names
+from weka_compact.text.arrays import strings
 
 _MAX_BATCH_ROWS = 20_000  # repeated texts are stored once, so a file's size can understate them
 

@@ -11,7 +11,7 @@ import pyarrow as pa
 
 
 def strings(texts: Iterable[str]) -> pa.StringArray:
-    """Python strings as an Arrow array."""
+    """Python strings as an Arrow array. Half of an emoji, which JSON can spell, becomes "?"."""
     encoded = [text.encode(errors="replace") for text in texts]
     offsets = np.cumsum([0, *map(len, encoded)], dtype=np.int64)
     buffers = pa.py_buffer(offsets), pa.py_buffer(b"".join(encoded))
