@@ -3,7 +3,7 @@ PYTHON ?= python3
 VENV ?= .venv
 OUT ?= results
 BIN := $(VENV)/bin
-PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check --no-compile
+PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 RUN := $(BIN)/weka-compact
 
 ifneq ($(wildcard ../shared/corpora),)
@@ -93,6 +93,7 @@ $(VENV)/.run: requirements/run.lock pyproject.toml
 	@echo "Installing into $(VENV), once." >&2
 	@$(PYTHON) -m venv $(VENV)
 	@$(PIP) --no-deps -r requirements/run.lock -e .
+	@$(BIN)/python -m compileall -q weka_compact data_prep
 	@touch $@
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: requirements/%.lock $(VENV)/.run

@@ -8,7 +8,8 @@ import numpy as np
 
 import data_prep
 from benchmarks.common import run
-from weka_compact.analysis.source import Examples, LabelledFile, Labelling, Reading
+from weka_compact.analysis.options import Labelling, Reading
+from weka_compact.analysis.source import Examples, LabelledFile
 from weka_compact.evaluation.splits import shuffled
 
 SMALLER = (2000, 10_000)

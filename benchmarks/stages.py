@@ -7,7 +7,8 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.common import run
-from weka_compact.analysis.source import Examples, LabelledFile, Labelling, Reading
+from weka_compact.analysis.options import Labelling, Reading
+from weka_compact.analysis.source import Examples, LabelledFile
 from weka_compact.bridge.instances import make_header, make_instances
 from weka_compact.bridge.jvm import start
 from weka_compact.bridge.training import create

@@ -7,7 +7,8 @@ from typer.testing import CliRunner
 
 from weka_compact.adaptation.matching import match_labels
 from weka_compact.adaptation.methods import Options, recipes
-from weka_compact.analysis.source import LabelledFile, Reading
+from weka_compact.analysis.options import Reading
+from weka_compact.analysis.source import LabelledFile
 from weka_compact.cli.main import app
 from weka_compact.errors import InputError
 from weka_compact.models.file import load

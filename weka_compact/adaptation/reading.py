@@ -9,14 +9,8 @@ import pyarrow as pa
 
 from weka_compact.adaptation.matching import match_labels, one_class
 from weka_compact.adaptation.material import NO_LABEL, Material, Texts
-from weka_compact.analysis.source import (
-    Examples,
-    LabelledFile,
-    Reading,
-    Say,
-    has_text,
-    read_examples,
-)
+from weka_compact.analysis.options import Reading
+from weka_compact.analysis.source import Examples, LabelledFile, Say, has_text, read_examples
 from weka_compact.errors import InputError
 from weka_compact.evaluation.splits import shuffled
 from weka_compact.files.columns import choose_columns, texts_of

@@ -7,7 +7,8 @@ from collections.abc import Iterator
 import pyarrow as pa
 
 from weka_compact.analysis.coverage import known_words, mostly_unknown, short_advice, too_short
-from weka_compact.analysis.source import Progress, Reading, Say, has_text, quiet
+from weka_compact.analysis.options import Reading
+from weka_compact.analysis.source import Progress, Say, has_text, quiet
 from weka_compact.files.cells import unique_names
 from weka_compact.files.columns import choose_columns, texts_of
 from weka_compact.files.table import Table

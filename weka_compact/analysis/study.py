@@ -7,13 +7,8 @@ from pathlib import Path
 
 import numpy as np
 
-from weka_compact.analysis.source import (
-    Examples,
-    LabelledFile,
-    Labelling,
-    Say,
-    read_examples,
-)
+from weka_compact.analysis.options import Labelling
+from weka_compact.analysis.source import Examples, LabelledFile, Say, read_examples
 from weka_compact.errors import InputError
 from weka_compact.files.labels import Task
 from weka_compact.files.words import listing, number

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from weka_compact.adaptation.choice import Comparison
     from weka_compact.adaptation.material import Material
     from weka_compact.adaptation.methods import Options, Recipe
-    from weka_compact.analysis.source import Reading
+    from weka_compact.analysis.options import Reading
 
 Sources = Annotated[
     list[Path],

@@ -10,7 +10,8 @@ from weka_compact.cli import options
 from weka_compact.cli.console import say
 
 if TYPE_CHECKING:
-    from weka_compact.analysis.source import LabelledFile, Labelling, Reading
+    from weka_compact.analysis.options import Labelling, Reading
+    from weka_compact.analysis.source import LabelledFile
     from weka_compact.analysis.study import Study
 
 Files = Annotated[
@@ -101,7 +102,7 @@ def reading(
     encoding: Encoding = None,
     sheet: Sheet = None,
 ) -> "Reading":
-    from weka_compact.analysis.source import Reading
+    from weka_compact.analysis.options import Reading
 
     return Reading(tuple(text or ()), label, separator, header, encoding, sheet)
 
@@ -112,7 +113,7 @@ def labelling(
     binary: Binary = False,
     unordered: Unordered = False,
 ) -> "Labelling":
-    from weka_compact.analysis.source import Labelling
+    from weka_compact.analysis.options import Labelling
 
     return Labelling(tuple(positive or ()), tuple(order or ()), binary, unordered)
 

@@ -15,7 +15,7 @@ from weka_compact.storage import atomic, check_output
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from weka_compact.analysis.source import Reading
+    from weka_compact.analysis.options import Reading
 
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".xz", ".bz2", ".zip")
 
@@ -57,12 +57,13 @@ def predict(
     reading: "Reading",
 ) -> None:
     """Label each row of a file, keeping its columns and order."""
-    from weka_compact.analysis import predict as prediction
     from weka_compact.bridge.warm_up import warm_up
+
+    warm_up(brief=True)
+    from weka_compact.analysis import predict as prediction
     from weka_compact.models.file import load
 
     check_csv_output(out, [model_file, file])
-    warm_up(brief=True)
     model, table = load(model_file), reading.open(file)
     with progress(shown=out is not None or not sys.stdout.isatty()) as report:
         write_rows(out, prediction.predict(model, table, reading, say, warn, jobs, report))

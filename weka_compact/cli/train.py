@@ -12,7 +12,7 @@ from weka_compact.cli.console import progress, say, warn
 from weka_compact.storage import check_output
 
 if TYPE_CHECKING:
-    from weka_compact.analysis.source import Labelling, Reading
+    from weka_compact.analysis.options import Labelling, Reading
 
 
 @data_options.with_training

@@ -5,7 +5,8 @@ from pathlib import Path
 import numpy as np
 
 import data_prep
-from weka_compact.analysis.source import Examples, LabelledFile, Labelling, Reading
+from weka_compact.analysis.options import Labelling, Reading
+from weka_compact.analysis.source import Examples, LabelledFile
 from weka_compact.errors import InputError
 from weka_compact.experiments.jobs import short_digest
 
