@@ -8,18 +8,25 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.errors import WekaCompactError
 
 
-def warm_up(learner: str | None = None, brief: bool = False) -> None:
+def warm_up(learner: str | None = None, brief: bool = False) -> threading.Thread:
     """Start the JVM and load a learner's classes. Their first real use reports any error."""
 
     def load() -> None:
-        with contextlib.suppress(WekaCompactError), java_errors("starting"):
-            start(brief)
-            rows = java_class("wekacompact.Rows")
-            if learner:
-                classifier = rows.classifier(Learner.named(learner).command)
-            if learner and brief:  # a toy fit loads the rest, so that the real one does not wait
-                toy = rows.dense(rows.header(1, None, "c", ["a", "b"]), [0, 1, 0, 1], [0, 1, 1, 1])
-                classifier.buildClassifier(toy)
-                java_class("wekacompact.Restricted").write([classifier])
+        with contextlib.suppress(WekaCompactError):
+            start(brief)  # before `java_errors`, which would start an ordinary JVM
+            with java_errors("starting"):
+                _load_classes(learner, brief)
 
-    threading.Thread(target=load, daemon=True).start()
+    thread = threading.Thread(target=load, daemon=True)
+    thread.start()
+    return thread
+
+
+def _load_classes(learner: str | None, rehearse: bool) -> None:
+    rows = java_class("wekacompact.Rows")
+    if learner:
+        classifier = rows.classifier(Learner.named(learner).command)
+    if learner and rehearse:  # a toy fit loads the rest, so that the real one does not wait
+        toy = rows.dense(rows.header(1, None, "c", ["a", "b"]), [0, 1, 0, 1], [0, 1, 1, 1])
+        classifier.buildClassifier(toy)
+        java_class("wekacompact.Restricted").write([classifier])
