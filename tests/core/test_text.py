@@ -1,4 +1,5 @@
 import re
+import unicodedata
 from collections import Counter
 
 import numpy as np
@@ -46,6 +47,17 @@ def test_the_replication_tokenisers_equal_their_definitions(texts):
     for name, other in (("split", " "), ("strip", "")):
         cleaned = [re.sub(r"[^\w\s]", other, text, flags=re.ASCII).lower() for text in texts]
         assert as_counters(Analyser(name).count(texts)) == [Counter(t.split()) for t in cleaned]
+
+
+@given(st.lists(st.text("aJ=.  \nΣσé\u0301\u030c\u0338¨\u00a0ﬁ…", max_size=25), max_size=6))
+def test_unicode_words_are_those_of_the_whole_normalised_text(texts):
+    expected = []
+    for text in texts:
+        text = unicodedata.normalize("NFKC", text)
+        text = re.sub(r"[\x00-\x7f]+|[^\x00-\x7f]+", lambda run: run[0].lower(), text)
+        kept = (c if unicodedata.category(c)[0] in "LMN" else " " for c in text)
+        expected.append(Counter("".join(kept).split()))
+    assert as_counters(Analyser("unicode").count(texts)) == expected
 
 
 @given(ASCII_TEXTS)

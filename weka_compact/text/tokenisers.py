@@ -1,6 +1,5 @@
 """Named tokenisers (thesis section 3.1.2). Each rewrites texts as tokens between spaces."""
 
-import functools
 import re
 import unicodedata
 from collections.abc import Callable
@@ -16,6 +15,7 @@ _ASCII_WORDS = bytes(
     ord(c.lower()) if c.isalnum() or c == "_" else ord(" ") for c in map(chr, range(128))
 )
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
+_SPACE = strings([" "])[0]
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 
 
@@ -50,17 +50,35 @@ def _translate(texts: pa.StringArray, table: bytes) -> pa.StringArray:
     return pa.StringArray.from_buffers(len(texts), pa.py_buffer(offsets), translated)
 
 
-def _rewrite_non_ascii(texts: pa.StringArray, table: dict[int, str]) -> pa.StringArray:
-    """Compose accents, then lower the case of each run of non-ASCII and apply `table` to it."""
+def _where_not_ascii(
+    texts: pa.StringArray, rewrite: Callable[[pa.StringArray], pa.StringArray]
+) -> pa.StringArray:
     mask = pc.invert(pc.string_is_ascii(texts))
     if not mask.true_count:
         return texts
-    rewrite = functools.cache(lambda run: run.lower().translate(table))
-    rewritten = strings(
-        _NON_ASCII.sub(lambda run: rewrite(run[0]), unicodedata.normalize("NFKC", text))
-        for text in texts.filter(mask).to_pylist()
-    )
-    return pc.replace_with_mask(texts, mask, rewritten)
+    return pc.replace_with_mask(texts, mask, rewrite(texts.filter(mask)))
+
+
+def _rewrite_non_ascii(texts: pa.StringArray, table: dict[int, str]) -> pa.StringArray:
+    """Compose accents, then lower the case of each run of non-ASCII and apply `table` to it.
+
+    None of that reaches across a space, so Python sees only each distinct word, once.
+    """
+
+    def rewrite_run(run: re.Match[str]) -> str:
+        return run[0].lower().translate(table)
+
+    def rewrite_words(words: pa.StringArray) -> pa.StringArray:
+        composed = (unicodedata.normalize("NFKC", word) for word in words.to_pylist())
+        return strings(_NON_ASCII.sub(rewrite_run, word) for word in composed)
+
+    def rewrite_texts(some: pa.StringArray) -> pa.StringArray:
+        spaced = pc.split_pattern(some, " ")
+        words = spaced.values.dictionary_encode()
+        rewritten = _where_not_ascii(words.dictionary, rewrite_words).take(words.indices)
+        return pc.binary_join(pa.ListArray.from_arrays(spaced.offsets, rewritten), _SPACE)
+
+    return _where_not_ascii(texts, rewrite_texts)
 
 
 def split(texts: pa.StringArray) -> pa.StringArray:
