@@ -201,7 +201,7 @@ def test_a_damaged_foreign_or_newer_file_is_named(cli, trained, sample_file):
 
 
 @pytest.mark.filterwarnings("ignore::weka_compact.models.predictor.RefitWarning")
-@pytest.mark.parametrize("name", ["thesis", "plus"])
+@pytest.mark.parametrize("name", ["thesis", "plus", "ensemble", "nb-em"])
 def test_models_of_format_1_open_whole(name):
     expected = json.loads((FIXTURES / "model-1.json").read_text())
     model = model_file.load(FIXTURES / f"model-1-{name}.wcm")
