@@ -9,25 +9,32 @@ import numpy as np
 import data_prep
 from benchmarks.common import run
 from weka_compact.analysis.options import Labelling, Reading
-from weka_compact.analysis.source import Examples, LabelledFile
+from weka_compact.analysis.source import LabelledFile, read_examples
+from weka_compact.cli.console import say
 from weka_compact.evaluation.splits import shuffled
 
 SMALLER = (2000, 10_000)
 LARGEST_TEST = 10_000
 
 
-def _read(source: str) -> tuple[list[str], np.ndarray]:
+def _read(source: str, reading: Reading, ratings: bool) -> tuple[list[str], np.ndarray]:
     if source in data_prep.NAMES:
         corpus = data_prep.load(source, progress=True)
-        return corpus.texts, corpus.positive.astype(int)
-    file = LabelledFile(source, Reading())
-    examples = Examples.of(file, Labelling(binary=True).task([file]))
+        return corpus.texts, corpus.labels if ratings else corpus.positive.astype(int)
+    file = LabelledFile(source, reading)
+    [examples] = read_examples([file], Labelling(binary=not ratings).task([file]), say)
     return examples.texts(), examples.labels
 
 
-def main(source: str, folder: Path) -> None:
+def main(
+    source: str,
+    folder: Path,
+    text: list[str] | None = None,
+    label: str | None = None,
+    ratings: bool = False,
+) -> None:
     """SOURCE is a corpus's name or a rated file. `tenfold` is resampled, for timing only."""
-    texts, labels = _read(source)
+    texts, labels = _read(source, Reading(tuple(text or ()), label), ratings)
     test, train = np.split(shuffled(len(texts), seed=1), [min(LARGEST_TEST, len(texts) // 5)])
     sizes = [size for size in SMALLER if size < len(train)] + [len(train)]
     parts = {

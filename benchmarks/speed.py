@@ -10,10 +10,14 @@ import subprocess
 import sys
 import tempfile
 import time
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Annotated, Any
+
+from typer import Option
 
 from benchmarks.common import run
 from weka_compact.cli.console import print_table, say
@@ -56,9 +60,10 @@ def _cost(command: list[str], runs: int) -> Cost:
 
 @dataclass(frozen=True)
 class Bench:
-    """A folder of `corpus_files`, and the labels of its test file."""
+    """A folder of `corpus_files`, the sizes of its training files, and its test file's labels."""
 
     folder: Path
+    sizes: list[int]
     truth: list[int]
     runs: int
 
@@ -90,11 +95,11 @@ class Bench:
         return sum(a == b for a, b in zip(said, self.truth, strict=True)) / len(said)
 
 
-def _report(source: str, bench: Bench, sizes: list[int], thorough: bool) -> dict[str, dict]:
-    whole = sizes[-1]
+def _report(source: str, bench: Bench, thorough: bool) -> dict[str, dict]:
+    whole = bench.sizes[-1]
     costs: dict[str, dict[int, Cost]] = {}
     rows, predicting = [], {}
-    for size in sizes if thorough else [whole]:
+    for size in bench.sizes if thorough else [whole]:
         names = ["compact", "tfidf", "fasttext"]
         names += ["weka"] * (size <= WEKA_UP_TO) + list(SLOW) * (size == whole and thorough)
         for name in names:
@@ -132,13 +137,27 @@ def _report(source: str, bench: Bench, sizes: list[int], thorough: bool) -> dict
     return costs
 
 
-def _learner_rows(bench: Bench, whole: int) -> None:
-    rows = []
+def _learner_rows(task: str, bench: Bench) -> None:
+    rows, whole = [], bench.sizes[-1]
     for size in (500, 1000, 2000, 5000, 10_000, 20_000, 40_000, whole):
         if size <= whole:
             cost = bench.train("compact", whole, "--learner-rows", size)
             rows.append([f"{size:,}", f"{cost.seconds:.2f}", f"{bench.accuracy('compact'):.4f}"])
+    print(f"\n{task}")
     print_table(["learner rows", "seconds", "accuracy"], rows, left=0)
+
+
+@contextmanager
+def _prepared(source: str, options: list[str], runs: int) -> Iterator[Bench | None]:
+    """The source as a bench, or None if it cannot be read, which `corpus_files` has then said."""
+    with tempfile.TemporaryDirectory() as folder:
+        command = _python("benchmarks.corpus_files", source, folder, *options)
+        written = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+        if written.returncode:
+            yield None
+        else:
+            facts = json.loads(written.stdout)
+            yield Bench(Path(folder), facts["sizes"], facts["test"], runs)
 
 
 def _draw(costs: dict[str, dict[int, Cost]], field: str, label: str, axes: Any) -> None:
@@ -152,29 +171,33 @@ def _draw(costs: dict[str, dict[int, Cost]], field: str, label: str, axes: Any) 
 def main(
     out: Path = Path("results/bench"),
     file: Path | None = None,
-    runs: int = 3,
+    text: list[str] | None = None,
+    label: str | None = None,
+    runs: Annotated[int, Option(min=1)] = 3,
     learner_rows: bool = False,
 ) -> None:
     """Benchmark on FILE, by default the hotel reviews, and on a corpus that anyone can download.
 
-    --learner-rows measures accuracy against the size of the learner's sample instead.
+    --text and --label name FILE's columns. --learner-rows measures accuracy against the size of
+    the learner's sample instead.
     """
+    first = str(file or "hotel-reviews")
+    columns = [f"--text={name}" for name in text or ()] + [f"--label={label}"] * bool(label)
+    if learner_rows:
+        for task, options in (("Two classes", []), ("Ratings", ["--ratings"])):
+            with _prepared(first, columns + options, runs) as bench:
+                _learner_rows(task, bench or sys.exit(1))
+        return None
     costs: dict[str, dict] = {}
-    for source in (str(file or "hotel-reviews"), PUBLIC):
-        with tempfile.TemporaryDirectory() as folder:
-            command = _python("benchmarks.corpus_files", source, folder)
-            written = subprocess.run(command, stdout=subprocess.PIPE, check=False)
-            if written.returncode:
-                if file and source != PUBLIC:
-                    sys.exit(1)
+    for source in (first, PUBLIC):
+        with _prepared(source, columns, runs) as bench:
+            if bench:
+                measured = _report(source, bench, thorough=not costs)
+                costs = costs or measured
+            elif file and source != PUBLIC:
+                sys.exit(1)
+            else:
                 say(f"Left out {source}. `make bench FILE=...` takes any rated file.")
-                continue
-            facts = json.loads(written.stdout)
-            bench = Bench(Path(folder), facts["test"], runs)
-            if learner_rows:
-                return _learner_rows(bench, facts["sizes"][-1])
-            measured = _report(source, bench, facts["sizes"], thorough=not costs)
-            costs = costs or measured
     if not costs:
         raise WekaCompactError("No corpus is at hand. Run `make bench FILE=...`.")
     from weka_compact.report.plots import png
