@@ -17,6 +17,13 @@ def cores() -> int:
     return os.cpu_count() or 1
 
 
+def memory() -> int | None:
+    """The machine's memory in bytes, where the system tells it."""
+    if not hasattr(os, "sysconf"):
+        return None
+    return os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
+
+
 def in_order(
     work: Callable[[T], R], items: Iterable[T], threads: int | None = None, ahead: int = 1
 ) -> Iterator[R]:

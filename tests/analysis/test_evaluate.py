@@ -3,6 +3,8 @@ import json
 
 import pytest
 
+from weka_compact.analysis import evaluate
+
 HEADER = ["stars", "text"]
 
 
@@ -24,6 +26,22 @@ def test_json_is_one_object_with_both_presets_and_the_majority(cli, sample_file)
     assert results["plus", "auc"]["value"] > results["compact", "auc"]["value"] > 0.6
     assert results["majority", "auc"]["value"] == 0.5
     assert "Left out 32 rows with the middle rating" in output.err
+
+
+@pytest.mark.parametrize(("preset", "method"), [("thesis", "compact"), ("plus", "plus")])
+def test_a_preset_alone_has_the_same_results(cli, sample_file, preset, method):
+    command = "evaluate", sample_file, "--json", "--folds", 3, "--preset", preset
+    both, alone = measured(cli(*command)), measured(cli(*command, "--alone"))
+    assert alone == {key: both[key] for key in both if key[0] in (method, "majority")}
+
+
+def test_text_too_large_for_plus_gets_a_warning_with_the_way_out(cli, sample_file, monkeypatch):
+    command = "evaluate", sample_file, "--folds", 2
+    assert "GB of memory" not in cli(*command).err
+    monkeypatch.setattr(evaluate, "memory", lambda: 20 * sample_file.stat().st_size)
+    assert "Add --alone" in cli(*command).err
+    assert "GB of memory" not in cli(*command, "--alone").err
+    assert "evaluate a part of the text" in cli(*command, "--preset", "plus").err
 
 
 def test_predictions_agree_with_the_measures_and_list_the_worst_first(cli, rated, table_file):

@@ -18,11 +18,13 @@ from weka_compact.experiments.predictions import prediction_table
 from weka_compact.experiments.runner import Runner
 from weka_compact.models.methods import Outcome, Supervised, bag_of_words, majority
 from weka_compact.models.presets import PRESETS, Recipe
+from weka_compact.parallel import memory
 from weka_compact.text.arrays import strings, take, to_arrow
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents, join
 
 METHOD_OF_PRESET = {"thesis": "compact", "plus": "plus"}
+_PLUS_BYTES = 45  # of memory for each byte of text, as measured on the hotel reviews
 
 
 @dataclass(frozen=True)
@@ -99,6 +101,7 @@ def evaluate(
     test: Examples | None = None,
     *,
     bow: bool = False,
+    alone: bool = False,
     folds: int = 10,
     repeats: int = 1,
 ) -> Evaluation:
@@ -123,7 +126,7 @@ def evaluate(
             counted[analyser] = each[0] if len(each) == 1 else join(each)
         return counted[analyser]
 
-    recipes = _recipes(study)
+    recipes = _recipes(study, alone)
     words = documents(Analyser(study.recipe.tokeniser or "unicode"))
     prints = fingerprints(words.counts)
     extra = own + np.flatnonzero(~np.isin(prints[own:], prints[:own]))
@@ -159,9 +162,27 @@ def evaluate(
     return Evaluation(study, test, main, runs, estimates, notes, list(filter(None, warnings)))
 
 
-def _recipes(study: Study) -> dict[str, Recipe]:
-    """The chosen preset with the user's changes, and the other as it comes."""
-    presets = PRESETS if study.ordered else ("plus",)
+def memory_warning(study: Study, test: Examples | None, alone: bool) -> str | None:
+    """A warning, if plus's counts may not fit. The system would then kill the run unexplained."""
+    parts = [*study.examples, *study.extra, *filter(None, [test])]
+    needed = _PLUS_BYTES * sum(part.file.text_bytes for part in parts)
+    most = memory()
+    if "plus" not in _recipes(study, alone) or not most or 2 * needed < most:
+        return None
+    advice = (
+        "If this run is killed, evaluate a part of the text; `train` needs far less."
+        if study.recipe.preset == "plus"
+        else "Add --alone to leave plus out, which is also far quicker."
+    )
+    return (
+        f"Evaluating plus on so much text may take {needed / 1e9:.0f} GB of memory, and this "
+        f"machine has {most / 1e9:.0f}. {advice}"
+    )
+
+
+def _recipes(study: Study, alone: bool) -> dict[str, Recipe]:
+    """The chosen preset with the user's changes, and unless `alone`, the other as it comes."""
+    presets = PRESETS if study.ordered and not alone else ()
     recipes = {METHOD_OF_PRESET[preset]: Recipe(preset) for preset in presets}
     return recipes | {METHOD_OF_PRESET[study.recipe.preset]: study.recipe}
 

@@ -63,6 +63,7 @@ class LabelledFile:
         self._table: Table | None = table
         self._spellings: dict[str, int] = {}
         self._held: list[pa.RecordBatch] = []
+        self.text_bytes = 0
         codes = []
         for batch in table.batches():
             codes.append(self._survey(batch))
@@ -97,7 +98,9 @@ class LabelledFile:
                 f"The column {self.columns.label!r} of {self.name} has over {_MAX_SPELLINGS:,} "
                 f"different values, and the limit is {MAX_CLASSES} classes. Check --label."
             )
-        written = has_text(texts_of(batch, self.columns))
+        texts = texts_of(batch, self.columns)
+        self.text_bytes += texts.nbytes
+        written = has_text(texts)
         return np.where(written, codes[to_numpy(encoded.indices)], NO_TEXT).astype(np.int32)
 
     def label_counts(self) -> Counter[str]:

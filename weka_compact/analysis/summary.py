@@ -72,6 +72,7 @@ def _measures(evaluation: Evaluation) -> Table:
     notes = ["; ".join(_METHODS[method] for method in evaluation.estimates) + "."]
     if "mse" in metrics:
         notes.append("mse and mae are errors in steps of the scale, so lower is better.")
+    if "mse" in metrics and "plus" in evaluation.estimates:
         notes.append("On ratings, plus aims at the least mse, which can cost exact accuracy.")
     return Table(f"{how}, with 95% intervals", ["method", *metrics], rows, notes=notes)
 

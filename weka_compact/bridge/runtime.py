@@ -7,6 +7,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from weka_compact.errors import InputError, JavaError
+from weka_compact.parallel import memory
 
 OLDEST_JAVA = 11
 SMALLEST_HEAP = 64 << 20
@@ -79,12 +80,10 @@ def requested_heap() -> int | None:
     heap = int(float(size[1]) * 1024 ** ("kmg".index(size[2]) + 1))
     if heap < SMALLEST_HEAP:
         raise JavaError(f"A heap of {text} is too little: WEKA needs at least 64m. {HEAP_ADVICE}")
-    if hasattr(os, "sysconf"):
-        memory = os.sysconf("SC_PAGE_SIZE") * os.sysconf("SC_PHYS_PAGES")
-        if heap > memory:
-            raise JavaError(
-                f"A heap of {text} is more than this machine's {memory >> 20}m. Lower --heap."
-            )
+    if (most := memory()) and heap > most:
+        raise JavaError(
+            f"A heap of {text} is more than this machine's {most >> 20}m. Lower --heap."
+        )
     return heap
 
 

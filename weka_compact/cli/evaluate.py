@@ -23,6 +23,9 @@ def evaluate(
     ] = None,
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     bow: Annotated[bool, Option("--bow", help="Add bag of words, which is slow.")] = False,
+    alone: Annotated[
+        bool, Option("--alone", help="Leave out the other preset, to save time and memory.")
+    ] = False,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write each prediction, worst mistakes first.")
     ] = None,
@@ -50,8 +53,12 @@ def evaluate(
     tested = None
     if test:
         [tested] = read_examples([study.examples[0].file.sibling(test)], study.task, say)
+    if warning := evaluating.memory_warning(study, tested, alone):
+        warn(warning)
     with progress() as show, runner_on(scheduler, jobs, None, show) as runner:
-        found = evaluating.evaluate(study, runner, tested, bow=bow, folds=folds, repeats=repeats)
+        found = evaluating.evaluate(
+            study, runner, tested, bow=bow, alone=alone, folds=folds, repeats=repeats
+        )
     for note in found.notes:
         say(note)
     for warning in found.warnings:
