@@ -48,6 +48,7 @@ def _wrapper_folder() -> Path:
     return Path(spec.origin).with_name("lib")
 
 
+@functools.cache
 def _read(jar: Path) -> Release:
     try:
         with zipfile.ZipFile(jar) as archive:

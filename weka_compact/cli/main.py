@@ -89,11 +89,19 @@ def run() -> int:
     return 1
 
 
+def _tune_process() -> None:
+    """Settings for speed that a command may make, and a library may not."""
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
+    gc.set_threshold(50_000)  # importing the libraries would trigger many fruitless collections
+    # Once glibc has freed so large a block, it keeps smaller ones for reuse (see mallopt(3)), and
+    # each chunk's arrays no longer need fresh pages from the system.
+    bytes(30 << 20)
+
+
 def main() -> None:
     """Run a command and leave at once, without waiting for any fit still running in Java."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
-    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores belong to folds and chunks
-    gc.set_threshold(50_000)  # importing the libraries would trigger many fruitless collections
+    _tune_process()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # users' words must pass in any locale
             stream.reconfigure(encoding="utf-8", errors="replace")

@@ -39,7 +39,7 @@ def tokenise(texts: pa.StringArray, name: str) -> Tokens:
     padded = pa.LargeStringArray.from_buffers(len(starts) - 1, pa.py_buffer(starts), buffer)
     distinct = padded.dictionary_encode()
     trimmed = pc.ascii_rtrim_whitespace(distinct.dictionary).cast(pa.string()).dictionary_encode()
-    ids = to_numpy(trimmed.indices).take(to_numpy(distinct.indices))
+    ids = to_numpy(pc.take(trimmed.indices, distinct.indices, boundscheck=False))
     return Tokens(ids, np.searchsorted(starts, offsets).astype(np.int32), trimmed.dictionary)
 
 
