@@ -5,11 +5,9 @@ This process holds no corpus, because a child's peak memory starts from its pare
 
 import csv
 import json
-import os
 import subprocess
 import sys
 import tempfile
-import time
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -20,6 +18,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from benchmarks.common import run
+from benchmarks.processes import Cost, in_turns, python
 from weka_compact.cli.console import print_table, say
 from weka_compact.errors import WekaCompactError
 
@@ -28,34 +27,10 @@ OURS = {
     "compact, every row": ["--learner-rows", "0"],
     "plus": ["--preset", "plus"],
 }
+QUICK = ("compact", "tfidf", "fasttext")
 SLOW = ("compact, every row", "plus", "nbsvm")  # run once, on the whole file alone
 WEKA_UP_TO = 2000  # stock SMO's time grows faster than the square of the documents
 PUBLIC = "amazon-all"
-
-
-@dataclass(frozen=True)
-class Cost:
-    seconds: float
-    megabytes: float
-
-
-def _python(*arguments: object) -> list[str]:
-    return [sys.executable, "-m", *map(str, arguments)]
-
-
-def _cost(command: list[str], runs: int) -> Cost:
-    """The run of median time."""
-    costs = []
-    for _ in range(runs):
-        with tempfile.TemporaryFile("w+") as log:
-            started = time.perf_counter()
-            _, status, usage = os.wait4(subprocess.Popen(command, stderr=log).pid, 0)
-            unit = 1e6 if sys.platform == "darwin" else 1e3
-            costs.append(Cost(time.perf_counter() - started, usage.ru_maxrss / unit))
-            if status:
-                log.seek(0)
-                raise WekaCompactError(f"`{' '.join(command)}` failed: {log.read()}")
-    return sorted(costs, key=lambda cost: cost.seconds)[len(costs) // 2]
 
 
 @dataclass(frozen=True)
@@ -67,57 +42,56 @@ class Bench:
     truth: list[int]
     runs: int
 
-    def train(self, name: str, part: object, *options: object) -> Cost:
-        say(f"Training {name} on {part} {' '.join(map(str, options))}")
-        file, model = self.folder / f"{part}.csv", self.folder / "model"
-        command = _python("benchmarks.peers", "train", name, file, model)
+    def train(self, name: str, part: object, *options: object) -> list[str]:
+        file, model = self.folder / f"{part}.csv", self.folder / f"{name}.model"
         if name in OURS:
-            command = _python("weka_compact", "train", file, "-o", model, *OURS[name], *options)
-        once = name in (*SLOW, "weka") or part == "tenfold" or options
-        return _cost(command, 1 if once else self.runs)
+            return python("weka_compact", "train", file, "-o", model, *OURS[name], *options)
+        return python("benchmarks.peers", "train", name, file, model)
 
-    def predict(self, name: str, part: object, runs: int = 1) -> Cost:
-        files = self.folder / "model", self.folder / f"{part}.csv"
+    def predict(self, name: str, part: object) -> list[str]:
+        files = self.folder / f"{name}.model", self.folder / f"{part}.csv"
         if name in OURS:
-            return _cost(
-                _python("weka_compact", "predict", *files, "-o", self.folder / "out"), runs
-            )
-        return _cost(
-            _python("benchmarks.peers", "predict", name, *files, self.folder / "out"), runs
-        )
+            return python("weka_compact", "predict", *files, "-o", self.folder / "out")
+        return python("benchmarks.peers", "predict", name, *files, self.folder / "out")
 
     def accuracy(self, name: str) -> float:
-        """That of the model trained last."""
-        self.predict(name, "test")
+        """That of the model last trained under this name."""
+        in_turns({name: self.predict(name, "test")}, 1)
         csv.field_size_limit(2**30)
         with (self.folder / "out").open(encoding="utf-8", newline="") as file:
             said = [int(row["prediction"]) for row in csv.DictReader(file)]
         return sum(a == b for a, b in zip(said, self.truth, strict=True)) / len(said)
 
 
+def _row(name: str, size: int, cost: Cost, compact: Cost) -> list[str]:
+    ratio = f"{cost.seconds / compact.seconds:.2f}"
+    return [name, f"{size:,}", f"{cost.seconds:.2f}", cost.spread(), ratio, f"{cost.megabytes:.0f}"]
+
+
 def _report(source: str, bench: Bench, thorough: bool) -> dict[str, dict]:
     whole = bench.sizes[-1]
     costs: dict[str, dict[int, Cost]] = {}
-    rows, predicting = [], {}
+    rows = []
     for size in bench.sizes if thorough else [whole]:
-        names = ["compact", "tfidf", "fasttext"]
-        names += ["weka"] * (size <= WEKA_UP_TO) + list(SLOW) * (size == whole and thorough)
-        for name in names:
-            cost = costs.setdefault(name, {})[size] = bench.train(name, size)
-            ratio = cost.seconds / costs["compact"][size].seconds
-            figures = (
-                f"{cost.seconds:.2f} {ratio:.2f} {cost.megabytes:.0f} {bench.accuracy(name):.4f}"
+        slow = ["weka"] * (size <= WEKA_UP_TO) + list(SLOW) * (size == whole and thorough)
+        say(f"Training {', '.join([*QUICK, *slow])} on {size:,} documents of {source}")
+        measured = in_turns({name: bench.train(name, size) for name in QUICK}, bench.runs)
+        measured |= in_turns({name: bench.train(name, size) for name in slow}, 1)
+        for name, cost in measured.items():
+            costs.setdefault(name, {})[size] = cost
+            rows.append(
+                [*_row(name, size, cost, measured["compact"]), f"{bench.accuracy(name):.4f}"]
             )
-            rows.append([name, f"{size:,}", *figures.split()])
-            if size == whole and name in ("compact", "tfidf"):
-                predicting[name] = bench.predict(name, size, bench.runs)
+    predicting = in_turns({n: bench.predict(n, whole) for n in ("compact", "tfidf")}, bench.runs)
     if thorough:
-        cost = costs["compact"][10 * whole] = bench.train("compact", "tenfold")
-        ratio = cost.seconds / costs["compact"][whole].seconds
-        figures = f"{cost.seconds:.2f} {ratio:.2f} {cost.megabytes:.0f}"
-        rows.append(["compact, resampled", f"{10 * whole:,}", *figures.split(), ""])
+        say(f"Training compact on {10 * whole:,} resampled documents")
+        [cost] = in_turns({"compact": bench.train("compact", "tenfold")}, 1).values()
+        costs["compact"][10 * whole] = cost
+        rows.append([*_row("compact, resampled", 10 * whole, cost, costs["compact"][whole]), ""])
     print(f"\nTraining on {source}, tested on {len(bench.truth):,} more documents")
-    print_table(["method", "documents", "seconds", "× compact", "peak MB", "accuracy"], rows)
+    print_table(
+        ["method", "documents", "seconds", "range", "× compact", "peak MB", "accuracy"], rows
+    )
     print(f"\nPredicting {whole:,} documents")
     print_table(
         ["method", "documents a second", "× tfidf", "peak MB"],
@@ -133,7 +107,7 @@ def _report(source: str, bench: Bench, thorough: bool) -> dict[str, dict]:
     )
     if thorough:
         print("\nThe stages of training, on one core", flush=True)
-        subprocess.run(_python("benchmarks.stages", bench.folder / f"{whole}.csv"), check=True)
+        subprocess.run(python("benchmarks.stages", bench.folder / f"{whole}.csv"), check=True)
     return costs
 
 
@@ -141,7 +115,9 @@ def _learner_rows(task: str, bench: Bench) -> None:
     rows, whole = [], bench.sizes[-1]
     for size in (500, 1000, 2000, 5000, 10_000, 20_000, 40_000, whole):
         if size <= whole:
-            cost = bench.train("compact", whole, "--learner-rows", size)
+            say(f"Training on a sample of {size:,}")
+            command = bench.train("compact", whole, "--learner-rows", size)
+            [cost] = in_turns({"compact": command}, 1).values()
             rows.append([f"{size:,}", f"{cost.seconds:.2f}", f"{bench.accuracy('compact'):.4f}"])
     print(f"\n{task}")
     print_table(["learner rows", "seconds", "accuracy"], rows, left=0)
@@ -151,7 +127,7 @@ def _learner_rows(task: str, bench: Bench) -> None:
 def _prepared(source: str, options: list[str], runs: int) -> Iterator[Bench | None]:
     """The source as a bench, or None if it cannot be read, which `corpus_files` has then said."""
     with tempfile.TemporaryDirectory() as folder:
-        command = _python("benchmarks.corpus_files", source, folder, *options)
+        command = python("benchmarks.corpus_files", source, folder, *options)
         written = subprocess.run(command, stdout=subprocess.PIPE, check=False)
         if written.returncode:
             yield None
@@ -173,7 +149,7 @@ def main(
     file: Path | None = None,
     text: list[str] | None = None,
     label: str | None = None,
-    runs: Annotated[int, Option(min=1)] = 3,
+    runs: Annotated[int, Option(min=1)] = 5,
     learner_rows: bool = False,
 ) -> None:
     """Benchmark on FILE, by default the hotel reviews, and on a corpus that anyone can download.

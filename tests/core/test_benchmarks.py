@@ -8,6 +8,9 @@ from pathlib import Path
 
 import pytest
 
+from benchmarks.processes import in_turns
+from weka_compact import WekaCompactError
+
 
 def module(*arguments):
     command = [sys.executable, "-m", *map(str, arguments)]
@@ -36,3 +39,17 @@ def test_a_rated_file_is_split_with_no_test_row_in_training(
     assert [int(label) for label, _ in test] == facts["test"]
     assert len(tenfold) == 10 * len(train)
     assert set(tenfold) <= set(train)
+
+
+def test_commands_take_turns_and_the_median_run_is_reported(tmp_path):
+    log = tmp_path / "log"
+    commands = {name: ["sh", "-c", f'printf {name} >> "$0"', str(log)] for name in "ab"}
+    cost = in_turns(commands, 3)["a"]
+    assert log.read_text() == "ababab"
+    assert cost.times == tuple(sorted(cost.times))
+    assert cost.seconds == cost.times[1]
+
+
+def test_a_command_that_fails_gets_no_time():
+    with pytest.raises(WekaCompactError, match="failed: broken"):
+        in_turns({"a": ["sh", "-c", "echo broken >&2; exit 1"]}, 1)
