@@ -12,7 +12,7 @@ from weka_compact.models.methods import Supervised, thesis_learner
 from weka_compact.text.counts import Analyser
 from weka_compact.text.tokenisers import tokeniser
 
-# Accuracy stops improving near this many rows; `docs/speed.md` has the measurement.
+# Accuracy has stopped improving by this many rows; `docs/speed.md` has the measurement.
 LEARNER_ROWS = 10_000
 PRESETS = ("thesis", "plus")
 PLUS_LEARNER = "weka.classifiers.functions.Logistic -R 25"
