@@ -140,6 +140,7 @@ def _draw(costs: dict[str, dict[int, Cost]], field: str, label: str, axes: Any) 
     for name, by_size in costs.items():
         axes.plot(list(by_size), [getattr(c, field) for c in by_size.values()], "o-", label=name)
     axes.set(xscale="log", yscale="log", xlabel="documents", ylabel=label)
+    axes.yaxis.get_major_locator().set_params(subs=(1, 2, 5))
     if field == "megabytes":
         axes.legend(loc="upper left", bbox_to_anchor=(1, 1))
 
