@@ -37,9 +37,12 @@ def train(
     check_output(out, [*files, *(learning.score_from or ())])
     with connect(scheduler) if scheduler else nullcontext() as cluster:
         each_file = cluster.map if cluster else None
-        paths = [path.absolute() for path in files] if cluster else files
         hold = 0 if cluster else HOLD_BYTES // len(files)
-        opened = (each_file or map)(partial(LabelledFile, reading=reading, hold=hold), paths)
+        read = partial(LabelledFile, reading=reading, hold=hold)
+        if each_file and not any(str(path) == "-" or path.is_fifo() for path in files):
+            opened = each_file(read, [path.absolute() for path in files])
+        else:  # a pipe exists only in this process
+            opened = map(read, files)
         study = learning.study(list(opened), labelling)
         if warning := study.imbalance():
             warn(warning)

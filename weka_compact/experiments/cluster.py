@@ -1,13 +1,16 @@
 """Running folds on an existing Dask cluster, where each worker process has one JVM."""
 
+import logging
 import threading
+import warnings
 import weakref
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, suppress
 from typing import Any
 
 from weka_compact import __version__
-from weka_compact.errors import InputError, WekaCompactError
+from weka_compact.bridge.runtime import HEAP_ADVICE, HEAP_VARIABLE
+from weka_compact.errors import InputError, JavaError, WekaCompactError
 from weka_compact.evaluation.splits import Fold
 from weka_compact.experiments.jobs import Job
 from weka_compact.experiments.runner import Runner
@@ -18,6 +21,8 @@ from weka_compact.text.documents import Documents
 
 CONNECT_SECONDS = 4
 WORKER_SECONDS = 20
+PATIENCE_SECONDS = 2  # how long work waits before it checks that there are workers
+_WORKER_HEAP_ADVICE = f"Start the workers with more, as in {HEAP_VARIABLE}=8g dask worker ..."
 
 
 class Cluster:
@@ -30,19 +35,27 @@ class Cluster:
 
     @property
     def threads(self) -> int:
-        return sum(self._client.nthreads().values())
+        with _losses():
+            return sum(self._client.nthreads().values())
 
     def call(self, function: Callable[..., Any], *arguments: Any) -> Any:
         """Run a function on some worker. Dask runs it again if that worker dies."""
-        import distributed
-
+        future = self._submit(function, *arguments)
         try:
-            return self._client.submit(function, *arguments, pure=False).result()
-        except (distributed.KilledWorker, distributed.CancelledError, ConnectionError) as error:
-            raise WekaCompactError(
-                f"The cluster lost this work ({type(error).__name__}). Check its scheduler and "
-                "the workers' memory, then run again: finished folds are kept."
-            ) from None
+            with _losses(future):
+                while not future.done():
+                    with suppress(TimeoutError):
+                        return future.result(timeout=PATIENCE_SECONDS)
+                    if not self.threads:
+                        _warn("The cluster has lost every worker. Start one, or stop with Ctrl-C.")
+                return future.result()
+        except JavaError as error:
+            message = str(error).replace(HEAP_ADVICE, _WORKER_HEAP_ADVICE)
+            raise JavaError(f"On a worker of the cluster: {message}") from None
+
+    def _submit(self, function: Callable[..., Any], *arguments: Any) -> Any:
+        with _losses():
+            return self._client.submit(function, *arguments, pure=False)
 
     def map(self, function: Callable[[Any], Any], items: Iterable[Any]) -> Iterator[Any]:
         """Apply a function to each item on the workers, giving the results in order."""
@@ -53,9 +66,30 @@ class Cluster:
         # another worker when the one that held them dies.
         with self._sending:
             if job.data not in self._sent:
-                self._sent[job.data] = self._client.submit(_Parcel(job.data), pure=False)
+                self._sent[job.data] = self._submit(_Parcel(job.data))
             data = self._sent[job.data]
         return self.call(_run, job.method, data, fold)
+
+
+def _warn(message: str) -> None:
+    warnings.warn(message, stacklevel=2)  # shown once, however many threads wait
+
+
+@contextmanager
+def _losses(future: Any = None) -> Iterator[None]:
+    """Explain a broken cluster, and let through what the work of `future` itself raised."""
+    from distributed import CancelledError, KilledWorker
+    from distributed.client import ClosedClientError
+
+    try:
+        yield
+    except (KilledWorker, CancelledError, ClosedClientError, OSError) as error:
+        if isinstance(error, OSError) and future is not None and future.status == "error":
+            raise
+        raise WekaCompactError(
+            f"The cluster lost this work ({type(error).__name__}). Check its scheduler and the "
+            "workers' memory, then run again: a reproduction keeps its finished folds."
+        ) from None
 
 
 class _Parcel:
@@ -81,7 +115,9 @@ def connect(address: str) -> Iterator[Cluster]:
         import dask
         import distributed
     except ImportError:
-        raise InputError('--scheduler needs Dask. Run `pip install ".[cluster]"`.') from None
+        raise InputError('--scheduler needs Dask. Run `pip install -e ".[cluster]"`.') from None
+    for name in ("distributed", "distributed.client"):  # they log tracebacks of what we explain
+        logging.getLogger(name).setLevel(logging.CRITICAL)
     try:
         client = distributed.Client(address, timeout=CONNECT_SECONDS, set_as_default=False)
     except (OSError, ValueError) as error:
@@ -90,19 +126,26 @@ def connect(address: str) -> Iterator[Cluster]:
             "with `dask scheduler`."
         ) from None
     with client, dask.config.set({"distributed.admin.large-graph-warning-threshold": "2GB"}):
-        try:
-            client.wait_for_workers(1, timeout=WORKER_SECONDS)
-        except TimeoutError:
-            raise InputError(
-                f"The scheduler at {address} has no workers. Start one: `dask worker {address}`."
-            ) from None
-        try:
-            versions = set(client.run(_version).values())
-        except ImportError:
-            versions = set()
-        if versions != {__version__}:
-            raise InputError(f"Install weka-compact {__version__} on every worker of {address}.")
+        with _losses():
+            _check_workers(client, address)
         yield Cluster(client)
+
+
+def _check_workers(client: Any, address: str) -> None:
+    if not client.nthreads():
+        _warn(f"Waiting up to {WORKER_SECONDS} seconds for a worker to join {address}.")
+    try:
+        client.wait_for_workers(1, timeout=WORKER_SECONDS)
+    except TimeoutError:
+        raise InputError(
+            f"The scheduler at {address} has no workers. Start one: `dask worker {address}`."
+        ) from None
+    try:
+        versions = set(client.run(_version).values())
+    except ImportError:
+        versions = set()
+    if versions != {__version__}:
+        raise InputError(f"Install weka-compact {__version__} on every worker of {address}.")
 
 
 @contextmanager
