@@ -28,7 +28,7 @@ def python(*arguments: object) -> list[str]:
 
 def in_turns(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
     """The commands take turns, so that a slow spell of the machine falls on them all."""
-    rounds = [{name: _once(command) for name, command in commands.items()} for _ in range(runs)]
+    rounds = [{name: _measure(command) for name, command in commands.items()} for _ in range(runs)]
     costs = {}
     for name in commands:
         measured = sorted(turn[name] for turn in rounds)
@@ -36,7 +36,12 @@ def in_turns(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
     return costs
 
 
-def _once(command: list[str]) -> tuple[float, float]:
+def once(command: list[str]) -> Cost:
+    seconds, megabytes = _measure(command)
+    return Cost(seconds, megabytes, (seconds,))
+
+
+def _measure(command: list[str]) -> tuple[float, float]:
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
         _, status, usage = os.wait4(subprocess.Popen(command, stderr=log).pid, 0)

@@ -18,7 +18,7 @@ from typing import Annotated, Any
 from typer import Option
 
 from benchmarks.common import run
-from benchmarks.processes import Cost, in_turns, python
+from benchmarks.processes import Cost, in_turns, once, python
 from weka_compact.cli.console import print_table, say
 from weka_compact.errors import WekaCompactError
 
@@ -56,7 +56,7 @@ class Bench:
 
     def accuracy(self, name: str) -> float:
         """That of the model last trained under this name."""
-        in_turns({name: self.predict(name, "test")}, 1)
+        once(self.predict(name, "test"))
         csv.field_size_limit(2**30)
         with (self.folder / "out").open(encoding="utf-8", newline="") as file:
             said = [int(row["prediction"]) for row in csv.DictReader(file)]
@@ -76,7 +76,7 @@ def _report(source: str, bench: Bench, thorough: bool) -> dict[str, dict]:
         slow = ["weka"] * (size <= WEKA_UP_TO) + list(SLOW) * (size == whole and thorough)
         say(f"Training {', '.join([*QUICK, *slow])} on {size:,} documents of {source}")
         measured = in_turns({name: bench.train(name, size) for name in QUICK}, bench.runs)
-        measured |= in_turns({name: bench.train(name, size) for name in slow}, 1)
+        measured |= {name: once(bench.train(name, size)) for name in slow}
         for name, cost in measured.items():
             costs.setdefault(name, {})[size] = cost
             rows.append(
@@ -85,8 +85,7 @@ def _report(source: str, bench: Bench, thorough: bool) -> dict[str, dict]:
     predicting = in_turns({n: bench.predict(n, whole) for n in ("compact", "tfidf")}, bench.runs)
     if thorough:
         say(f"Training compact on {10 * whole:,} resampled documents")
-        [cost] = in_turns({"compact": bench.train("compact", "tenfold")}, 1).values()
-        costs["compact"][10 * whole] = cost
+        cost = costs["compact"][10 * whole] = once(bench.train("compact", "tenfold"))
         rows.append([*_row("compact, resampled", 10 * whole, cost, costs["compact"][whole]), ""])
     print(f"\nTraining on {source}, tested on {len(bench.truth):,} more documents")
     print_table(
@@ -116,8 +115,7 @@ def _learner_rows(task: str, bench: Bench) -> None:
     for size in (500, 1000, 2000, 5000, 10_000, 20_000, 40_000, whole):
         if size <= whole:
             say(f"Training on a sample of {size:,}")
-            command = bench.train("compact", whole, "--learner-rows", size)
-            [cost] = in_turns({"compact": command}, 1).values()
+            cost = once(bench.train("compact", whole, "--learner-rows", size))
             rows.append([f"{size:,}", f"{cost.seconds:.2f}", f"{bench.accuracy('compact'):.4f}"])
     print(f"\n{task}")
     print_table(["learner rows", "seconds", "accuracy"], rows, left=0)

@@ -19,7 +19,7 @@ from weka_compact.analysis.options import Reading
 from weka_compact.errors import InputError
 from weka_compact.files.columns import choose_columns, texts_of
 from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, Task
-from weka_compact.files.table import Table
+from weka_compact.files.table import Table, is_stream
 from weka_compact.files.words import listing
 from weka_compact.parallel import in_order
 from weka_compact.text.arrays import take, to_numpy
@@ -57,7 +57,7 @@ class LabelledFile:
         self.reading = reading.within(table) if lenient else reading
         self.path, self.name = Path(path).absolute(), table.name
         self.columns = choose_columns(table, self.reading.text, self.reading.label)
-        if str(path) == "-" or not (self.path.is_file() or self.path.is_dir()):
+        if is_stream(path):
             hold = np.inf
         self._unused = [name for name in table.columns if name not in self.columns.text]
         self._table: Table | None = table

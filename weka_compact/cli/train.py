@@ -32,6 +32,7 @@ def train(
     from weka_compact.analysis.source import HOLD_BYTES, LabelledFile
     from weka_compact.analysis.study import sampling_note
     from weka_compact.experiments.cluster import connect
+    from weka_compact.files.table import is_stream
     from weka_compact.models.file import save
 
     check_output(out, [*files, *(learning.score_from or ())])
@@ -39,9 +40,9 @@ def train(
         each_file = cluster.map if cluster else None
         hold = 0 if cluster else HOLD_BYTES // len(files)
         read = partial(LabelledFile, reading=reading, hold=hold)
-        if each_file and not any(str(path) == "-" or path.is_fifo() for path in files):
+        if each_file and not any(map(is_stream, files)):
             opened = each_file(read, [path.absolute() for path in files])
-        else:  # a pipe exists only in this process
+        else:
             opened = map(read, files)
         study = learning.study(list(opened), labelling)
         if warning := study.imbalance():

@@ -66,6 +66,12 @@ class Table:
         return self._read([])
 
 
+def is_stream(source: Path | str) -> bool:
+    """Whether this is standard input or a pipe, which only this process can read, and only once."""
+    path = Path(source)
+    return str(source) == "-" or (path.exists() and not (path.is_file() or path.is_dir()))
+
+
 def open_table(
     source: Path | str,
     *,
@@ -103,7 +109,7 @@ def open_table(
             yield from _checked(batches, name, notes)
 
     with _explained(name, encoding):
-        return Table(name, read, once=path is None or not (path.is_file() or path.is_dir()))
+        return Table(name, read, once=is_stream(source))
 
 
 def _read_text(

@@ -45,3 +45,6 @@ def text_bytes(texts: pa.StringArray) -> tuple[np.ndarray, pa.Buffer]:
     _, offset_buffer, data = texts.buffers()
     offsets = np.frombuffer(offset_buffer, np.int32, len(texts) + 1, 4 * texts.offset)
     return offsets - offsets[0], data[int(offsets[0]) : int(offsets[-1])]
+
+
+SPACE = strings([" "])[0]

@@ -9,13 +9,12 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weka_compact.errors import unknown_name
-from weka_compact.text.arrays import strings, text_bytes
+from weka_compact.text.arrays import SPACE, strings, text_bytes
 
 _ASCII_WORDS = bytes(
     ord(c.lower()) if c.isalnum() or c == "_" else ord(" ") for c in map(chr, range(128))
 )
 _NON_ASCII = re.compile(r"[^\x00-\x7f]+")
-_SPACE = strings([" "])[0]
 _JOINERS = "\u200c\u200d"  # part of the spelling of Persian and Indic words
 
 
@@ -76,7 +75,7 @@ def _rewrite_non_ascii(texts: pa.StringArray, table: dict[int, str]) -> pa.Strin
         spaced = pc.split_pattern(some, " ")
         words = spaced.values.dictionary_encode()
         rewritten = _where_not_ascii(words.dictionary, rewrite_words).take(words.indices)
-        return pc.binary_join(pa.ListArray.from_arrays(spaced.offsets, rewritten), _SPACE)
+        return pc.binary_join(pa.ListArray.from_arrays(spaced.offsets, rewritten), SPACE)
 
     return _where_not_ascii(texts, rewrite_texts)
 

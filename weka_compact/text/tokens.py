@@ -6,7 +6,7 @@ import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
-from weka_compact.text.arrays import strings, take, text_bytes, to_arrow, to_numpy
+from weka_compact.text.arrays import SPACE, take, text_bytes, to_arrow, to_numpy
 from weka_compact.text.tokenisers import tokeniser
 
 NEGATED = "NOT_"
@@ -71,7 +71,7 @@ def ngrams(words: Tokens, longest: int) -> list[Tokens]:
     lengths = np.diff(words.offsets)
     ends = np.repeat(words.offsets[1:], lengths)
     starts = np.arange(len(words.ids), dtype=np.int32)
-    size, space = max(len(words.terms), 1), strings([" "])[0]
+    size = max(len(words.terms), 1)
     for n in range(2, longest + 1):
         shorter = orders[-1]
         fits = starts + n <= ends
@@ -80,7 +80,7 @@ def ngrams(words: Tokens, longest: int) -> list[Tokens]:
         encoded = to_arrow(pairs).dictionary_encode()
         head, last = np.divmod(to_numpy(encoded.dictionary), size)
         terms = pc.binary_join_element_wise(
-            take(shorter.terms, head), take(words.terms, last), space
+            take(shorter.terms, head), take(words.terms, last), SPACE
         )
         offsets = np.append(0, np.cumsum(np.maximum(lengths - n + 1, 0))).astype(np.int32)
         orders.append(Tokens(to_numpy(encoded.indices), offsets, terms))
