@@ -44,7 +44,9 @@ def once(command: list[str]) -> Cost:
 def _measure(command: list[str]) -> tuple[float, float]:
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
-        _, status, usage = os.wait4(subprocess.Popen(command, stderr=log).pid, 0)
+        # Held to the end: a discarded Popen reaps a quick child before `wait4` can.
+        with subprocess.Popen(command, stderr=log) as process:
+            _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         if status:
             log.seek(0)
