@@ -72,7 +72,7 @@ compare: $(VENV)/.bench ## Compare both presets with NBSVM, TF-IDF and fastText
 ablation: install ## Take each idea out of the plus preset in turn
 	@$(BIN)/python -m benchmarks.ablation --out "$(OUT)" $(ARGS)
 
-java: install ## Rebuild the helper jars (needs javac and WEKA 3.6)
+java: install ## Rebuild the helper jars (needs javac 17 and WEKA 3.6)
 	$(BIN)/python -m weka_compact.bridge.helper
 
 LOCK := uv pip compile --quiet --universal --python-version 3.11 --no-header --no-annotate pyproject.toml

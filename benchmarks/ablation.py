@@ -11,15 +11,15 @@ import data_prep
 from benchmarks.common import run
 from weka_compact.bridge.learners import Learner
 from weka_compact.cli.console import print_table, progress
-from weka_compact.evaluation.splits import Fold, cross_validation
-from weka_compact.experiments.estimates import estimate
-from weka_compact.experiments.jobs import Job
-from weka_compact.experiments.runner import Runner
 from weka_compact.features.base import Encoder, Matrix
 from weka_compact.features.plus import Plus
+from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Supervised
 from weka_compact.models.presets import PLUS_LEARNER, Recipe
-from weka_compact.replication.folder import fold_store
+from weka_compact.studies.estimates import estimate
+from weka_compact.studies.folder import fold_store
+from weka_compact.studies.jobs import Job
+from weka_compact.studies.runner import Runner
 from weka_compact.text.documents import Documents
 
 TASKS = (

@@ -15,11 +15,11 @@ from benchmarks.common import kept, run
 from benchmarks.peers import FastText, Nbsvm, TfIdf
 from weka_compact import CompactClassifier
 from weka_compact.cli.console import print_table, say
-from weka_compact.evaluation.measures import accuracy, mse
-from weka_compact.evaluation.splits import cross_validation
-from weka_compact.evaluation.statistics import paired_t_test
 from weka_compact.formatting import p_value
-from weka_compact.replication.thesis import CORE_TASKS
+from weka_compact.measures.quality import accuracy, mse
+from weka_compact.measures.splits import cross_validation
+from weka_compact.measures.statistics import paired_t_test
+from weka_compact.replication.gaudette.experiments import CORE_TASKS
 from weka_compact.report import plots
 
 FOLDS = 10

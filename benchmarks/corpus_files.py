@@ -8,10 +8,10 @@ import numpy as np
 
 import data_prep
 from benchmarks.common import run
-from weka_compact.analysis.options import Labelling, Reading
-from weka_compact.analysis.source import LabelledFile, read_examples
 from weka_compact.cli.console import say
-from weka_compact.evaluation.splits import shuffled
+from weka_compact.files.labelled import LabelledFile, read_examples
+from weka_compact.files.options import Labelling, Reading
+from weka_compact.measures.splits import shuffled
 
 SMALLER = (2000, 10_000)
 LARGEST_TEST = 10_000

@@ -11,10 +11,10 @@ from benchmarks.common import run
 from benchmarks.peers import StockWeka
 from weka_compact.bridge.learners import SMO, Learner
 from weka_compact.cli.console import print_table
-from weka_compact.evaluation.measures import accuracy
-from weka_compact.evaluation.splits import Fold, cross_validation
 from weka_compact.features.bag import BagOfWords
 from weka_compact.features.compact import Compact
+from weka_compact.measures.quality import accuracy
+from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Supervised
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents

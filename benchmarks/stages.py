@@ -7,14 +7,14 @@ from contextlib import contextmanager
 from pathlib import Path
 
 from benchmarks.common import run
-from weka_compact.analysis.options import Labelling, Reading
-from weka_compact.analysis.source import Examples, LabelledFile
 from weka_compact.bridge.instances import make_header, make_instances
 from weka_compact.bridge.jvm import start
 from weka_compact.bridge.training import create
 from weka_compact.cli.console import print_table
-from weka_compact.evaluation.splits import learner_sample, shuffled
 from weka_compact.features.totals import Totals
+from weka_compact.files.labelled import Examples, LabelledFile
+from weka_compact.files.options import Labelling, Reading
+from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models.presets import LEARNER_ROWS, Recipe
 from weka_compact.text.counts import stack
 

@@ -9,7 +9,7 @@ import numpy as np
 from crosscheck.compare import main
 from weka_compact.bridge.command_line import DECIMALS, read_predictions
 from weka_compact.bridge.learners import Learner
-from weka_compact.experiments.export import SCRIPT
+from weka_compact.studies.export import SCRIPT
 
 # Half of the last printed digit, and a double's own error in reading that digit back.
 ALLOWED = {weka: 0.5 * 10**-digits + sys.float_info.epsilon for weka, digits in DECIMALS.items()}

@@ -14,14 +14,14 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.cli.console import print_table, progress
 from weka_compact.errors import WekaCompactError
-from weka_compact.evaluation.splits import cross_validation
-from weka_compact.experiments.export import export_job
-from weka_compact.experiments.jobs import Job
 from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact
+from weka_compact.measures.splits import cross_validation
 from weka_compact.models.methods import Supervised, bag_of_words
 from weka_compact.replication.library import Library, NoData
 from weka_compact.replication.settings import Settings
+from weka_compact.studies.export import export_job
+from weka_compact.studies.jobs import Job
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 

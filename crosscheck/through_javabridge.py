@@ -13,7 +13,7 @@ from weka_compact.bridge.jvm import pinned_options
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.bridge.runtime import find_java
-from weka_compact.experiments.export import TEST, TRAINING
+from weka_compact.studies.export import TEST, TRAINING
 
 _HERE = Path(__file__).parent
 _PYTHON = _HERE.with_name(".venv-javabridge") / "bin" / "python"

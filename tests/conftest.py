@@ -3,12 +3,18 @@
 import csv
 import functools
 import os
+import subprocess
 import sys
 import tempfile
 from pathlib import Path
 
+import numpy as np
 import pytest
 from hypothesis import settings
+
+from weka_compact.adaptation.material import NO_LABEL, Material, Texts
+from weka_compact.text.counts import Analyser
+from weka_compact.text.documents import Documents
 
 _CACHE = tempfile.TemporaryDirectory(prefix="weka-compact-tests-")
 os.environ["WEKA_COMPACT_OFFLINE"] = "1"
@@ -51,6 +57,15 @@ def old_weka():
 
 
 @pytest.fixture(scope="session")
+def javac():
+    """The compiler that built the helper jars."""
+    from weka_compact.bridge.helper import JAVAC
+
+    if f"javac {JAVAC}." not in subprocess.getoutput("javac -version"):
+        _absent(f"needs javac {JAVAC} on the path, which built the helper jars")
+
+
+@pytest.fixture(scope="session")
 def sample_file():
     """The model-written reviews that ship in the package: domain, stars, text."""
     return Path(__file__).parent.parent / "weka_compact" / "sample" / "reviews.csv"
@@ -66,10 +81,6 @@ def reviews(sample_file):
 @pytest.fixture(scope="session")
 def documents(reviews):
     """Count the sample: as five ratings, or as two classes."""
-    import numpy as np
-
-    from weka_compact.text.counts import Analyser
-    from weka_compact.text.documents import Documents
 
     def count(analyser=None, ordinal=False):
         counts = (analyser or Analyser()).count([row["text"] for row in reviews])
@@ -107,3 +118,50 @@ def table_file(tmp_path):
         return tmp_path / name
 
     return write
+
+
+@pytest.fixture(scope="session", params=["3.9", "3.6"])
+def weka(request):
+    """Each generation in turn."""
+    return request.getfixturevalue("old_weka") if request.param == "3.6" else request.param
+
+
+@pytest.fixture(scope="session")
+def rated(reviews):
+    """The model-written sample on a scale from 0 stars, so that the first class is empty."""
+    stars = np.array([int(row["stars"]) for row in reviews])
+    counts = Analyser().count([row["text"] for row in reviews])
+    return Documents(counts, stars, tuple("012345"), stars > 3)
+
+
+@pytest.fixture(scope="session")
+def binary(rated):
+    return Documents(rated.counts, rated.positive.astype(int), ("bad", "good"), rated.positive)
+
+
+def made_up(name, size, seed):
+    """Each text has a few shared polar words, a few of its domain's own, and noise."""
+    random = np.random.RandomState(seed)
+    labels = np.arange(size) % 2
+    texts = []
+    for label in labels:
+        sides = np.where(random.rand(8) < 0.85, label, 1 - label)
+        words = [f"{('bad', 'good')[s]}{random.randint(3)}" for s in sides[:4]]
+        words += [f"{name}{('poor', 'fine')[s]}{random.randint(3)}" for s in sides[4:]]
+        texts.append(" ".join([*words, *random.choice([f"w{n}" for n in range(30)], 6)]))
+    return Texts(texts, labels)
+
+
+@pytest.fixture(scope="session")
+def domains():
+    """Small made-up domains whose right answers are known."""
+    names = ("books", "films", "toys", "pans")
+    return {name: made_up(name, 160, seed) for seed, name in enumerate(names)}
+
+
+@pytest.fixture(scope="session")
+def material(domains):
+    """Three sources, and a target of which the first 40 documents are labelled."""
+    *sources, target = domains.values()
+    labels = np.where(np.arange(len(target.labels)) < 40, target.labels, NO_LABEL)
+    return Material(tuple(sources), Texts(target.texts, labels), ("no", "yes"))

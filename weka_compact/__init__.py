@@ -12,7 +12,7 @@ if TYPE_CHECKING:
     from weka_compact.estimators.adaptation import AdaptedClassifier
     from weka_compact.estimators.text import CompactClassifier, CompactFeatures
     from weka_compact.estimators.weka import WekaClassifier
-    from weka_compact.evaluation.measures import (
+    from weka_compact.measures.quality import (
         accuracy_plus_correlation,
         accuracy_within,
         correlation,
@@ -22,7 +22,7 @@ if TYPE_CHECKING:
         vus,
     )
 
-__version__ = "0.1.0"
+__version__ = "0.2.0"
 __all__ = [
     "AdaptedClassifier",
     "CompactClassifier",
@@ -53,5 +53,5 @@ _ESTIMATORS = {
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = f"estimators.{_ESTIMATORS[name]}" if name in _ESTIMATORS else "evaluation.measures"
+    module = f"estimators.{_ESTIMATORS[name]}" if name in _ESTIMATORS else "measures.quality"
     return getattr(importlib.import_module(f"{__name__}.{module}"), name)

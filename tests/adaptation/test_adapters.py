@@ -15,10 +15,10 @@ from weka_compact.adaptation.methods import Options, recipes
 from weka_compact.adaptation.self_training import surest
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
-from weka_compact.evaluation.splits import Fold
 from weka_compact.features.bag import BagOfWords
 from weka_compact.features.compact import Compact
 from weka_compact.features.selection import log_likelihood_ratio
+from weka_compact.measures.splits import Fold
 from weka_compact.models import file
 from weka_compact.text.counts import Analyser
 

@@ -3,31 +3,7 @@ import subprocess
 import sys
 import textwrap
 
-import numpy as np
 import pytest
-
-from weka_compact.text.counts import Analyser
-from weka_compact.text.documents import Documents
-
-
-@pytest.fixture(scope="session", params=["3.9", "3.6"])
-def weka(request):
-    """Each generation in turn."""
-    return request.getfixturevalue("old_weka") if request.param == "3.6" else request.param
-
-
-@pytest.fixture(scope="session")
-def rated(reviews):
-    """The model-written sample on a scale from 0 stars, so that the first class is empty."""
-    stars = np.array([int(row["stars"]) for row in reviews])
-    counts = Analyser().count([row["text"] for row in reviews])
-    return Documents(counts, stars, tuple("012345"), stars > 3)
-
-
-@pytest.fixture(scope="session")
-def binary(rated):
-    return Documents(rated.counts, rated.positive.astype(int), ("bad", "good"), rated.positive)
-
 
 _FIT = """
 import numpy as np

@@ -1,12 +1,11 @@
 """Finding Java, WEKA and heap, none of which needs a JVM."""
 
 import sys
-import zipfile
 
 import pytest
 
 from weka_compact.bridge import releases
-from weka_compact.bridge.helper import helper_jar, source_digest
+from weka_compact.bridge.helper import build, helper_jar
 from weka_compact.bridge.releases import WekaMissing, find_release
 from weka_compact.bridge.runtime import HEAP_VARIABLE, find_java, heap_option
 from weka_compact.errors import InputError, JavaError
@@ -87,7 +86,6 @@ def test_absent_old_weka_says_how_to_get_it(monkeypatch, tmp_path):
         find_release.__wrapped__("3.6")
 
 
-@pytest.mark.parametrize("generation", ["3.6", "3.9"])
-def test_helper_jars_were_built_from_the_present_source(generation):
-    with zipfile.ZipFile(helper_jar(generation)) as jar:
-        assert jar.comment == source_digest(), "Run `make java`."
+def test_the_helper_jars_are_what_their_source_compiles_to(weka, javac, tmp_path):
+    build(find_release(weka).jars[0], tmp_path / "rebuilt.jar")
+    assert (tmp_path / "rebuilt.jar").read_bytes() == helper_jar(weka).read_bytes(), "make java"

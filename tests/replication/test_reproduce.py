@@ -11,8 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from weka_compact.replication.folder import ResultFolder
 from weka_compact.replication.published import published
+from weka_compact.studies.folder import ResultFolder
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
 

@@ -3,13 +3,13 @@ import math
 import pytest
 
 from weka_compact.errors import InputError
-from weka_compact.experiments.estimates import Estimate
 from weka_compact.replication.catalogue import all_experiments, select
-from weka_compact.replication.derived import parts_of, with_derived
+from weka_compact.replication.gaudette.derived import parts_of, with_derived
+from weka_compact.replication.gaudette.experiments import AMAZON_DOMAINS, STUDY_LEARNERS
 from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, Published, published
-from weka_compact.replication.results import Result
-from weka_compact.replication.thesis import AMAZON_DOMAINS, STUDY_LEARNERS
-from weka_compact.replication.verdicts import comparable, judge
+from weka_compact.studies.estimates import Estimate
+from weka_compact.studies.result import Result
+from weka_compact.studies.verdicts import comparable, judge
 
 KEY = Key(THESIS, "6.9", "polarity", "binary", "compact")
 

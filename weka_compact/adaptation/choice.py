@@ -8,10 +8,10 @@ import numpy as np
 from weka_compact.adaptation.material import Material
 from weka_compact.adaptation.methods import DEFAULT, WITHOUT_LABELS, Recipe
 from weka_compact.errors import InputError
-from weka_compact.evaluation.splits import Fold, cross_validation
-from weka_compact.evaluation.statistics import bootstrap_half_width
-from weka_compact.experiments.jobs import Job
-from weka_compact.experiments.runner import Runner
+from weka_compact.measures.splits import Fold, cross_validation
+from weka_compact.measures.statistics import bootstrap_half_width
+from weka_compact.studies.jobs import Job
+from weka_compact.studies.runner import Runner
 
 FOLDS = 5
 

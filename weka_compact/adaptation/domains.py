@@ -10,8 +10,8 @@ import pyarrow.compute as pc
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.training import Trained, train
 from weka_compact.errors import InputError
-from weka_compact.evaluation.splits import shuffled
 from weka_compact.features.base import Encoder, Matrix
+from weka_compact.measures.splits import shuffled
 from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.methods import Supervised
 from weka_compact.models.predictor import Predictor

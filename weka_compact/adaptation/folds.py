@@ -8,7 +8,7 @@ import numpy as np
 
 from weka_compact.adaptation.domains import Adapter, Domains, Known, recounted
 from weka_compact.adaptation.memo import clock, once
-from weka_compact.evaluation.splits import Fold
+from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Outcome, decide
 from weka_compact.text.documents import Documents
 

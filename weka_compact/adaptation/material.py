@@ -11,10 +11,10 @@ from weka_compact.adaptation.folds import Transfer, spans
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.methods import Recipe
 from weka_compact.adaptation.self_training import SelfTraining
-from weka_compact.analysis.coverage import known_words
 from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
 from weka_compact.files.labels import Task
+from weka_compact.models.coverage import known_words
 from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.text.counts import Analyser

@@ -15,7 +15,7 @@ if TYPE_CHECKING:
     from weka_compact.adaptation.choice import Comparison
     from weka_compact.adaptation.material import Material
     from weka_compact.adaptation.methods import Options, Recipe
-    from weka_compact.analysis.options import Reading
+    from weka_compact.files.options import Reading
 
 Sources = Annotated[
     list[Path],
@@ -76,11 +76,11 @@ def adapt(
     from weka_compact.adaptation import material as adapting
     from weka_compact.adaptation.choice import choose
     from weka_compact.adaptation.methods import recipe_named, recipes
-    from weka_compact.adaptation.reading import Samples, read_material
     from weka_compact.bridge.warm_up import warm_up
-    from weka_compact.experiments.runner import Runner
     from weka_compact.models.file import save
     from weka_compact.parallel import interruptibly
+    from weka_compact.studies.runner import Runner
+    from weka_compact.workflows.adapt_files import Samples, read_material
 
     check_output(out, [*sources, target, *filter(None, [labelled])])
     known = {method: recipe_named(method, settings)} if method else recipes(settings)
@@ -115,7 +115,7 @@ def _reads(recipe: "Recipe") -> str:
 def _print_comparison(
     comparison: "Comparison", material: "Material", recipes: "Mapping[str, Recipe]"
 ) -> None:
-    from weka_compact.evaluation.statistics import mcnemar
+    from weka_compact.measures.statistics import mcnemar
 
     best, labels = comparison.trials[0], material.known.labels
     print(f"{comparison.folds}-fold cross-validation on {len(labels):,} labelled target documents")

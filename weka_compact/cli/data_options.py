@@ -10,9 +10,9 @@ from weka_compact.cli import options
 from weka_compact.cli.console import say
 
 if TYPE_CHECKING:
-    from weka_compact.analysis.options import Labelling, Reading
-    from weka_compact.analysis.source import LabelledFile
-    from weka_compact.analysis.study import Study
+    from weka_compact.files.labelled import LabelledFile
+    from weka_compact.files.options import Labelling, Reading
+    from weka_compact.workflows.training_set import Study
 
 Files = Annotated[
     list[Path],
@@ -102,7 +102,7 @@ def reading(
     encoding: Encoding = None,
     sheet: Sheet = None,
 ) -> "Reading":
-    from weka_compact.analysis.options import Reading
+    from weka_compact.files.options import Reading
 
     return Reading(tuple(text or ()), label, separator, header, encoding, sheet)
 
@@ -113,7 +113,7 @@ def labelling(
     binary: Binary = False,
     unordered: Unordered = False,
 ) -> "Labelling":
-    from weka_compact.analysis.options import Labelling
+    from weka_compact.files.options import Labelling
 
     return Labelling(tuple(positive or ()), tuple(order or ()), binary, unordered)
 
@@ -143,9 +143,9 @@ class Learning:
         warm_up(self.learner or "smo", brief=once and quick)
 
     def study(self, files: "list[LabelledFile]", labelling: "Labelling") -> "Study":
-        from weka_compact.analysis.study import prepare
         from weka_compact.bridge.training import create
         from weka_compact.models.presets import LEARNER_ROWS, Recipe
+        from weka_compact.workflows.training_set import prepare
 
         names = "score", "bins", "min_count", "min_documents", "tokeniser", "learner"
         changes: dict[str, Any] = {name: getattr(self, name) for name in names}

@@ -12,7 +12,7 @@ from weka_compact.cli.models import check_csv_output, write_rows
 from weka_compact.storage import check_output, write_text
 
 if TYPE_CHECKING:
-    from weka_compact.analysis.options import Labelling, Reading
+    from weka_compact.files.options import Labelling, Reading
 
 
 @data_options.with_training
@@ -41,10 +41,10 @@ def evaluate(
 ) -> None:
     """Measure how well each method does on your labelled text."""
     learning.start_java()
-    from weka_compact.analysis import evaluate as evaluating
-    from weka_compact.analysis import summary
-    from weka_compact.analysis.source import LabelledFile, read_examples
-    from weka_compact.experiments.cluster import runner_on
+    from weka_compact.files.labelled import LabelledFile, read_examples
+    from weka_compact.studies.cluster import runner_on
+    from weka_compact.workflows import evaluate as evaluating
+    from weka_compact.workflows import evaluation_page as summary
 
     inputs = [*files, test, *(learning.score_from or ())]
     check_csv_output(predictions, inputs)

@@ -29,9 +29,9 @@ def explain(
     from weka_compact.bridge.warm_up import warm_up
 
     warm_up(brief=True)
-    from weka_compact.analysis.coverage import short_advice, too_short
     from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
     from weka_compact.models import explanation
+    from weka_compact.models.coverage import short_advice, too_short
     from weka_compact.models.file import load
 
     text = sys.stdin.read(MAX_DOCUMENT_BYTES + 1) if text == "-" else text

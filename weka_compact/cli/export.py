@@ -34,12 +34,12 @@ def export(
     settings: "Settings",
 ) -> None:
     """Write experiments' folds as ARFF files, each with the java command that repeats it."""
-    from weka_compact.experiments.export import SCRIPT, export_job, fold_bytes, job_folder, obstacle
     from weka_compact.replication.catalogue import select
-    from weka_compact.replication.experiment import Effort
     from weka_compact.replication.library import Library
-    from weka_compact.replication.reproduce import plan
-    from weka_compact.replication.results import Result
+    from weka_compact.studies.experiment import Effort
+    from weka_compact.studies.export import SCRIPT, export_job, fold_bytes, job_folder, obstacle
+    from weka_compact.studies.result import Result
+    from weka_compact.studies.study import plan
 
     if not names:
         raise InputError(

@@ -15,7 +15,7 @@ from weka_compact.storage import atomic, check_output
 if TYPE_CHECKING:
     import pyarrow as pa
 
-    from weka_compact.analysis.options import Reading
+    from weka_compact.files.options import Reading
 
 _NOT_CSV = (".xlsx", ".xls", ".ods", ".parquet", ".json", ".jsonl", ".gz", ".xz", ".bz2", ".zip")
 
@@ -60,8 +60,8 @@ def predict(
     from weka_compact.bridge.warm_up import warm_up
 
     warm_up(brief=True)
-    from weka_compact.analysis import predict as prediction
     from weka_compact.models.file import load
+    from weka_compact.workflows import predict as prediction
 
     check_csv_output(out, [model_file, file])
     model, table = load(model_file), reading.open(file)

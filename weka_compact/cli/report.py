@@ -18,16 +18,16 @@ def report(
     ] = None,
 ) -> None:
     """Write a replication's report: verdicts, claims, tables and figures."""
-    from weka_compact.replication.folder import ResultFolder
+    from weka_compact.studies.folder import ResultFolder
 
     folder = ResultFolder.open(results)
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder, since the report is four files.")
 
-    from weka_compact.replication.reporting.assembling import PAPERS, claim_counts, write_report
-    from weka_compact.replication.reporting.claims import assess
-    from weka_compact.replication.reporting.run import Run
-    from weka_compact.replication.reporting.tables import tally
+    from weka_compact.replication.page import PAPERS, claim_counts, write_report
+    from weka_compact.studies.claims import assess
+    from weka_compact.studies.pages.tables import tally
+    from weka_compact.studies.run import Run
 
     run = Run(folder.results(), folder.signature)
     page, *others = write_report(run, out or results)

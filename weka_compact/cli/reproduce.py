@@ -40,12 +40,12 @@ def reproduce(
     """Run the papers' experiments, and give each published value a verdict."""
     from weka_compact.bridge.runtime import find_java
     from weka_compact.cli import verdicts
-    from weka_compact.experiments.cluster import runner_on
-    from weka_compact.replication import reproduce as replication
     from weka_compact.replication.catalogue import select
-    from weka_compact.replication.experiment import Effort
-    from weka_compact.replication.folder import ResultFolder, fold_store
     from weka_compact.replication.library import Library
+    from weka_compact.studies import study as replication
+    from weka_compact.studies.cluster import runner_on
+    from weka_compact.studies.experiment import Effort
+    from weka_compact.studies.folder import ResultFolder, fold_store
 
     experiments = select(names or [], methods or [])
     library, effort, store = Library(settings, warn), Effort(full, repeats), fold_store(out)

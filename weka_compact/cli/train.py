@@ -12,7 +12,7 @@ from weka_compact.cli.console import progress, say, warn
 from weka_compact.storage import check_output
 
 if TYPE_CHECKING:
-    from weka_compact.analysis.options import Labelling, Reading
+    from weka_compact.files.options import Labelling, Reading
 
 
 @data_options.with_training
@@ -28,12 +28,12 @@ def train(
 ) -> None:
     """Train a model on labelled text, and save it."""
     learning.start_java(once=True)
-    from weka_compact.analysis import train as training
-    from weka_compact.analysis.source import HOLD_BYTES, LabelledFile
-    from weka_compact.analysis.study import sampling_note
-    from weka_compact.experiments.cluster import connect
+    from weka_compact.files.labelled import HOLD_BYTES, LabelledFile
     from weka_compact.files.table import is_stream
     from weka_compact.models.file import save
+    from weka_compact.studies.cluster import connect
+    from weka_compact.workflows import train as training
+    from weka_compact.workflows.training_set import sampling_note
 
     check_output(out, [*files, *(learning.score_from or ())])
     with connect(scheduler) if scheduler else nullcontext() as cluster:

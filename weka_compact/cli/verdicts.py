@@ -8,13 +8,13 @@ from typing import Any
 from weka_compact.cli.console import print_captioned, print_table
 from weka_compact.formatting import interval, number, p_value
 from weka_compact.replication.aue_gamon.tables import all_tables
-from weka_compact.replication.comparisons import comparisons
-from weka_compact.replication.derived import parts_of
+from weka_compact.replication.gaudette.derived import parts_of
 from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, published
-from weka_compact.replication.reporting.run import method_name
-from weka_compact.replication.reporting.tables import VALUE_COLUMNS, tally, value_cells
-from weka_compact.replication.results import Result
-from weka_compact.replication.verdicts import COMPARED, Judged, comparable, judge_all
+from weka_compact.studies.comparison import comparisons
+from weka_compact.studies.pages.tables import VALUE_COLUMNS, tally, value_cells
+from weka_compact.studies.result import Result
+from weka_compact.studies.run import method_name
+from weka_compact.studies.verdicts import COMPARED, Judged, comparable, judge_all
 
 _SHOWN = ("accuracy", "auc", "mse", "seconds")
 

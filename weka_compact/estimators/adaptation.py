@@ -15,8 +15,8 @@ from weka_compact.adaptation.naive_bayes import NaiveBayesEM
 from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import Labels, Texts, as_texts, read_labels
 from weka_compact.estimators.text import TextClassifier
-from weka_compact.experiments.runner import Runner
 from weka_compact.files.words import listing
+from weka_compact.studies.runner import Runner
 
 
 class AdaptedClassifier(TextClassifier):

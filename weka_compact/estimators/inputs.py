@@ -9,10 +9,10 @@ import numpy as np
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
-from weka_compact.analysis.options import Labelling
 from weka_compact.errors import InputError
 from weka_compact.files.cells import MAX_DOCUMENT_BYTES, as_text, too_large
 from weka_compact.files.labels import Task
+from weka_compact.files.options import Labelling
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 

@@ -11,7 +11,6 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
-from weka_compact.analysis.coverage import median_words
 from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import (
     Labels,
@@ -22,9 +21,10 @@ from weka_compact.estimators.inputs import (
     text_tags,
 )
 from weka_compact.estimators.weka import HandsOverWeka
-from weka_compact.evaluation.splits import learner_sample, shuffled
 from weka_compact.files.labels import Task
+from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models import file
+from weka_compact.models.coverage import median_words
 from weka_compact.models.explanation import Explanation, explain
 from weka_compact.models.methods import Supervised
 from weka_compact.models.model import Model, learn

@@ -8,7 +8,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weka_compact.errors import InputError
-from weka_compact.files.table import Table
+from weka_compact.files.table import TableFile
 from weka_compact.files.words import (
     LABEL_NAMES,
     TEXT_NAMES,
@@ -34,7 +34,7 @@ class Columns:
 
 
 def choose_columns(
-    table: Table, text: Sequence[str] = (), label: str | None = None, *, need_label: bool = True
+    table: TableFile, text: Sequence[str] = (), label: str | None = None, *, need_label: bool = True
 ) -> Columns:
     """Check the columns that the user named, and find the others where one choice makes sense."""
     texts = tuple(dict.fromkeys(_named(table, name, "--text") for name in text))
@@ -56,7 +56,7 @@ def texts_of(batch: pa.RecordBatch, columns: Columns) -> pa.StringArray:
     return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, strings(["\n"])[0])
 
 
-def _named(table: Table, name: str, option: str) -> str:
+def _named(table: TableFile, name: str, option: str) -> str:
     if name in table.columns:
         return name
     matches = [column for column in table.columns if fold(column) == fold(name)]
@@ -73,7 +73,7 @@ def _named(table: Table, name: str, option: str) -> str:
     )
 
 
-def _only(table: Table, candidates: Sequence[str], role: str) -> str:
+def _only(table: TableFile, candidates: Sequence[str], role: str) -> str:
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
@@ -93,7 +93,7 @@ def _only(table: Table, candidates: Sequence[str], role: str) -> str:
     )
 
 
-def _text_candidates(table: Table, names: list[str]) -> list[str]:
+def _text_candidates(table: TableFile, names: list[str]) -> list[str]:
     if len(names) == 1:
         return names
     values = {name: _values(table, name, 200) for name in names}
@@ -112,7 +112,7 @@ def _text_candidates(table: Table, names: list[str]) -> list[str]:
     return prose or [name for name in free if bare_name(name) not in LABEL_NAMES]
 
 
-def _label_candidates(table: Table, names: list[str]) -> list[str]:
+def _label_candidates(table: TableFile, names: list[str]) -> list[str]:
     values = {name: _values(table, name) for name in names}
     short = [name for name in names if _few(values[name]) or _mean_words(values[name][:200]) < 3]
     named = [name for name in short if bare_name(name) in LABEL_NAMES] or [
@@ -131,7 +131,7 @@ def _prefer(names: list[str], test: Callable[[str], bool]) -> list[str]:
     return list(filter(test, names)) or names
 
 
-def _values(table: Table, name: str, most: int | None = None) -> list[str]:
+def _values(table: TableFile, name: str, most: int | None = None) -> list[str]:
     starts = (cell[:200] for cell in table.sample.column(name).slice(0, most).to_pylist())
     return [start for start in starts if not is_missing(start)]
 

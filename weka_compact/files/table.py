@@ -32,7 +32,7 @@ _ARFF_START = re.compile(rb"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
 _FASTTEXT_START = re.compile(rb"\s*+(?:[^\n]* )?__label__")
 
 
-class Table:
+class TableFile:
     """The rows of a file. Every column is text, and a missing cell is "".
 
     `sample` is the first rows, and `sample_is_whole` says that there are no more. `notes` are for
@@ -79,7 +79,7 @@ def open_table(
     header: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
-) -> Table:
+) -> TableFile:
     """Open a file, a folder, or "-" for standard input. Options left at None are worked out."""
     path = None if str(source) == "-" else Path(source)
     name = "standard input" if path is None else str(path)
@@ -109,7 +109,7 @@ def open_table(
             yield from _checked(batches, name, notes)
 
     with _explained(name, encoding):
-        return Table(name, read, once=is_stream(source))
+        return TableFile(name, read, once=is_stream(source))
 
 
 def _read_text(

@@ -9,9 +9,9 @@ import numpy as np
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import BUNDLED
 from weka_compact.bridge.training import train
-from weka_compact.evaluation.splits import Fold
 from weka_compact.features.bag import BagOfWords, NoWords, Vocabulary
 from weka_compact.features.base import Encoder, Features, Matrix, RareWords
+from weka_compact.measures.splits import Fold
 from weka_compact.text.documents import Documents
 
 

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 
 from weka_compact.errors import InputError, unknown_name
-from weka_compact.replication import thesis
 from weka_compact.replication.aue_gamon.experiments import adaptation_experiments
-from weka_compact.replication.experiment import Experiment
+from weka_compact.replication.gaudette import experiments as thesis
 from weka_compact.replication.published import THESIS, Key
+from weka_compact.studies.experiment import Experiment
 
 _GROUPS = {
     "main-tables": thesis.MAIN_TABLES,

@@ -5,10 +5,10 @@ from pathlib import Path
 import numpy as np
 
 import data_prep
-from weka_compact.analysis.options import Labelling, Reading
-from weka_compact.analysis.source import Examples, LabelledFile
 from weka_compact.errors import InputError
-from weka_compact.experiments.jobs import short_digest
+from weka_compact.files.labelled import Examples, LabelledFile
+from weka_compact.files.options import Labelling, Reading
+from weka_compact.studies.jobs import short_digest
 
 
 def own_stand_in(path: str) -> data_prep.Corpus:

@@ -4,8 +4,8 @@ from functools import partial
 from itertools import permutations
 
 from weka_compact.adaptation.methods import PAPER_METHODS
-from weka_compact.evaluation.statistics import mcnemar
 from weka_compact.formatting import number, p_value
+from weka_compact.measures.statistics import mcnemar
 from weka_compact.replication.aue_gamon.answers import unpack
 from weka_compact.replication.aue_gamon.corpora import DOMAINS, GROUPS
 from weka_compact.replication.aue_gamon.summary import (
@@ -16,9 +16,9 @@ from weka_compact.replication.aue_gamon.summary import (
     short,
     significant_draws,
 )
-from weka_compact.replication.reporting.claims import Claim, Evidence, Lookup, yes_no
-from weka_compact.replication.results import Result
 from weka_compact.report.document import Cell
+from weka_compact.studies.claims import Claim, Evidence, Lookup, yes_no
+from weka_compact.studies.result import Result
 
 _TARGETS = [(group, target) for group, targets in GROUPS.items() for target in targets]
 

@@ -8,7 +8,7 @@ from weka_compact.adaptation.domains import columns, recounted, term_orders
 from weka_compact.adaptation.folds import Span, spans
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.pooled import MIN_COUNT
-from weka_compact.evaluation.splits import shuffled
+from weka_compact.measures.splits import shuffled
 from weka_compact.replication.library import Library
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents, join

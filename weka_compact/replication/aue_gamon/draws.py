@@ -4,16 +4,16 @@ from dataclasses import dataclass
 
 from weka_compact.adaptation.folds import Span, Transfer
 from weka_compact.adaptation.methods import Options, Recipe, recipes
-from weka_compact.evaluation.splits import Fold, holdout
-from weka_compact.experiments.estimates import estimate, facts
-from weka_compact.experiments.jobs import Job
+from weka_compact.measures.splits import Fold, holdout
 from weka_compact.models.methods import Outcome
 from weka_compact.replication.aue_gamon import corpora
 from weka_compact.replication.aue_gamon.answers import pack
-from weka_compact.replication.experiment import Effort, Plan
 from weka_compact.replication.library import Library
 from weka_compact.replication.published import ADAPTATION_PAPER, Key
-from weka_compact.replication.results import Result
+from weka_compact.studies.estimates import estimate, facts
+from weka_compact.studies.experiment import Effort, Plan
+from weka_compact.studies.jobs import Job
+from weka_compact.studies.result import Result
 
 TEST_SIZE = 1800
 DRAWS = 10

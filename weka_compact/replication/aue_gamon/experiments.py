@@ -5,15 +5,15 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_compact.adaptation.methods import Options, ngram_llr, recipes
-from weka_compact.evaluation.splits import Fold, cross_validation
-from weka_compact.experiments.estimates import estimate, facts
-from weka_compact.experiments.jobs import Job
+from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Outcome
 from weka_compact.replication.aue_gamon import corpora, draws, grid
-from weka_compact.replication.experiment import Effort, Experiment, Plan
 from weka_compact.replication.library import Library, NoData
 from weka_compact.replication.published import ADAPTATION_PAPER, Key, published
-from weka_compact.replication.results import Result
+from weka_compact.studies.estimates import estimate, facts
+from weka_compact.studies.experiment import Effort, Experiment, Plan
+from weka_compact.studies.jobs import Job
+from weka_compact.studies.result import Result
 
 FILMS = Key(
     ADAPTATION_PAPER, "1", "polarity", "binary", "ngram-llr", "train=polarity ngrams=1-3 top=20000"

@@ -8,10 +8,10 @@ from weka_compact.formatting import number
 from weka_compact.replication.aue_gamon.corpora import GROUPS
 from weka_compact.replication.aue_gamon.draws import LABELLED
 from weka_compact.replication.aue_gamon.summary import GROUP_NAMES, key_at, short
-from weka_compact.replication.reporting.charts import Panel, figure, finished, legend
-from weka_compact.replication.reporting.run import Run
+from weka_compact.replication.charts import Panel, figure, finished, legend
 from weka_compact.report.document import Block
 from weka_compact.report.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, plot
+from weka_compact.studies.run import Run
 
 _STYLES = dict(
     zip(

@@ -8,16 +8,16 @@ from weka_compact.adaptation.domains import learn, of_orders, recounted
 from weka_compact.adaptation.folds import Span, domain
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.methods import NGRAMS, ngram_llr
-from weka_compact.evaluation.splits import Fold, cross_validation
-from weka_compact.experiments.estimates import Estimate, facts
-from weka_compact.experiments.jobs import Job
+from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Outcome, Supervised
 from weka_compact.replication.aue_gamon import corpora
 from weka_compact.replication.aue_gamon.answers import pack
-from weka_compact.replication.experiment import Effort, Plan
 from weka_compact.replication.library import Library
 from weka_compact.replication.published import ADAPTATION_PAPER, Key
-from weka_compact.replication.results import Result
+from weka_compact.studies.estimates import Estimate, facts
+from weka_compact.studies.experiment import Effort, Plan
+from weka_compact.studies.jobs import Job
+from weka_compact.studies.result import Result
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 

@@ -6,14 +6,14 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_compact.adaptation.methods import Options, recipes
-from weka_compact.evaluation.statistics import mcnemar
-from weka_compact.experiments.estimates import Estimate
+from weka_compact.measures.statistics import mcnemar
 from weka_compact.replication.aue_gamon.answers import unpack
 from weka_compact.replication.aue_gamon.corpora import GROUPS
 from weka_compact.replication.aue_gamon.draws import transfer_key
 from weka_compact.replication.aue_gamon.grid import CUT_OFFS, FEATURE_SETS, grid_key
 from weka_compact.replication.published import Key
-from weka_compact.replication.results import Result
+from weka_compact.studies.estimates import Estimate
+from weka_compact.studies.result import Result
 
 Results = Mapping[Key, Result]
 

@@ -7,9 +7,8 @@ import dataclasses
 from collections.abc import Iterator
 
 from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS, WITHOUT_LABELS
-from weka_compact.evaluation.statistics import paired_t_test
-from weka_compact.experiments.estimates import Estimate
 from weka_compact.formatting import interval, number, p_value
+from weka_compact.measures.statistics import paired_t_test
 from weka_compact.replication.aue_gamon.corpora import GROUPS
 from weka_compact.replication.aue_gamon.draws import LABELLED
 from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK
@@ -27,6 +26,7 @@ from weka_compact.replication.aue_gamon.summary import (
 )
 from weka_compact.replication.published import published
 from weka_compact.report.document import Table
+from weka_compact.studies.estimates import Estimate
 
 AIM_LABELS = 100
 _MCNEMAR = (

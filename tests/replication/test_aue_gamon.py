@@ -1,0 +1,140 @@
+"""The paper's experiments and claims, on made-up corpora of the real size."""
+
+from collections import Counter
+
+import numpy as np
+import pytest
+
+import data_prep
+from weka_compact.replication.aue_gamon import tables
+from weka_compact.replication.aue_gamon.answers import pack
+from weka_compact.replication.aue_gamon.claims import CLAIMS
+from weka_compact.replication.aue_gamon.corpora import DOMAINS, joined
+from weka_compact.replication.aue_gamon.draws import transfer_key
+from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK, adaptation_experiments
+from weka_compact.replication.aue_gamon.grid import grid_key
+from weka_compact.replication.aue_gamon.study import PAPER
+from weka_compact.replication.library import Library
+from weka_compact.replication.published import ADAPTATION_PAPER
+from weka_compact.replication.settings import Settings
+from weka_compact.report.document import Figure, walk
+from weka_compact.studies.claims import assess
+from weka_compact.studies.estimates import Estimate
+from weka_compact.studies.experiment import Effort
+from weka_compact.studies.result import Result
+from weka_compact.studies.run import Run
+from weka_compact.studies.study import plan
+from weka_compact.studies.verdicts import judge_all
+from weka_compact.text.counts import Analyser
+
+EXPERIMENTS = {experiment.key: experiment for experiment in adaptation_experiments()}
+
+
+class MadeUp(Library):
+    """ "up" marks the positive texts, except in DVDs. Tweets have 100 test rows as well."""
+
+    def _load(self, name):
+        size = 2100 if name == "twitter" else 2000
+        labels = np.arange(size) % 2
+        test = np.arange(size) >= 2000 if name == "twitter" else None
+        words = np.array(["down", "up"])[labels ^ (name == "amazon-dvd")]
+        texts = [f"{w} n{i // 2 % 7}" + " heldout" * (i >= 2000) for i, w in enumerate(words)]
+        facts = "split", "digest", True, None
+        return data_prep.Corpus(name, texts, ("n", "p"), labels, labels == 1, test, *facts)
+
+
+@pytest.fixture(scope="module")
+def library():
+    return MadeUp(Settings())
+
+
+def planned(key, library, repeats=2):
+    return plan(EXPERIMENTS[key], library, Effort(repeats=repeats))
+
+
+def result(key, library):
+    found = planned(key, library)
+    if isinstance(found, Result):
+        return found
+    job = found.job
+    return found.finish([job.method.run(job.data, fold) for fold in job.folds])
+
+
+def test_every_published_value_gets_a_verdict(library):
+    results = {key: result(key, library) for key in EXPERIMENTS if key.table.isdigit()}
+    rows = [row for row in judge_all(results) if row.published.key.source == ADAPTATION_PAPER]
+    assert Counter(row.verdict for row in rows) == {"no-data": 44, "differs": 4}
+    assert {row.published.key.dataset for row in rows if row.folds} == {"polarity"}
+    assert all("never released" in row.note for row in rows if row.verdict == "no-data")
+
+
+def test_only_the_row_marked_as_a_leak_selects_features_on_test_documents(library):
+    assert all(fold.scoring is None for fold in planned(FILMS, library).job.folds)
+    assert all(np.isin(f.test, f.scoring).all() for f in planned(LEAK, library).job.folds)
+
+
+def test_the_grid_tests_one_fit_on_every_domain(library):
+    key = grid_key("amazon-books", "1", "1000")
+    found = result(key, library)
+    assert found.other_data
+    assert {name: found.measures[name].value for name in DOMAINS} == {
+        name: float(name != "amazon-dvd") for name in DOMAINS
+    }
+    assert not any(np.isin(f.train, f.test).any() for f in planned(key, library).job.folds)
+
+
+def test_draws_share_test_sets_and_keep_the_target_out_of_the_sources(library):
+    few, many = (
+        planned(transfer_key("amazon", "amazon-dvd", "ensemble", size), library, None).job
+        for size in (50, 200)
+    )
+    start, stop = many.method.target
+    assert len(many.method.sources) == 3 and many.method.target not in many.method.sources
+    assert len({fold.digest for fold in many.folds}) == 10
+    for small, large in zip(few.folds, many.folds, strict=True):
+        assert np.array_equal(small.test, large.test) and len(large.test) == 1800
+        assert np.array_equal(small.train, large.train[:50])
+        assert sorted([*large.train, *large.test]) == list(range(start, stop))
+
+
+def test_labels_let_the_ensemble_follow_a_target_that_reverses_its_sources(library):
+    pooled, ensemble = (
+        result(transfer_key("amazon", "amazon-dvd", *case), library)
+        for case in (("all-data", 0), ("ensemble", 50))
+    )
+    results = {found.key: found for found in (pooled, ensemble)}
+    [table] = [t for t in tables.paper_tables(results, "amazon") if "Table 5" in t.caption]
+    assert table.rows[1] == ["dvd", "0.000 ±0.000", "1.000 ±0.000 (+2 −0)", "", ""]
+
+
+def test_tweets_are_drawn_from_the_training_rows(library):
+    assert "heldout" not in joined(library, Analyser()).documents.counts.terms.to_pylist()
+
+
+def invented(key, as_the_paper_says):
+    """A result that bears every claim out, or its mirror image."""
+
+    def accuracy(test):
+        if key.table == "grid":
+            lead = 0.1 * (test == key.dataset) + 0.05 * (key.options["ngrams"] == "1-3")
+        else:
+            lead = {"nb-em": 0.2, "ensemble": 0.1}.get(key.method, 0)
+            if key.method == "limit" and as_the_paper_says:
+                lead = 0.01 if key.dataset == "polarity" else -0.01
+        return Estimate.over([0.7 + (lead if as_the_paper_says else -lead)] * 2)
+
+    measures = {name: accuracy(name) for name in DOMAINS}
+    measures |= {"accuracy": accuracy(key.dataset), "seconds": Estimate.over([1.0, 1.0])}
+    right = pack(np.ones(8, bool))
+    answers = dict.fromkeys(DOMAINS, right) if key.table == "grid" else [right] * 2
+    return Result(key, "done", "", True, 2, measures=measures, details={"right": answers})
+
+
+@pytest.mark.parametrize("status", ["holds", "fails", "untested"])
+def test_each_claim_follows_the_results(status):
+    keys = [k for k in EXPERIMENTS if k.table in ("grid", "transfer") and status != "untested"]
+    run = Run({key: invented(key, status == "holds") for key in keys}, {"overrides": {}})
+    assert {assess(claim, run).status for claim in CLAIMS} == {status}
+    if status != "fails":
+        blocks = [block for _, block in walk([section(run) for section in PAPER.sections])]
+        assert sum(isinstance(block, Figure) for block in blocks) == (3 if keys else 0)

@@ -1,0 +1,137 @@
+import math
+
+import pytest
+
+from weka_compact.replication.gaudette.experiments import BIN_COUNTS
+from weka_compact.replication.gaudette.study import PAPER
+from weka_compact.studies.claims import Lookup, assess, finding_section
+
+STUDY = "4.1 amazon-dvd-unlabeled ordinal"
+BOOKS = "6.3 amazon-large-books binary"
+RATIOS = "7.2.2 amazon-books binary word-ratios"
+
+
+def grid(task, counts=BIN_COUNTS, learner="smo-poly", score="precision"):
+    dataset, kind = task.split()
+    return [
+        f"bins {dataset} {kind} compact bins={n} learner={learner} score={score}" for n in counts
+    ]
+
+
+# Words of a claim's statement, and a change to some results that must refute it.
+REFUTATIONS = [
+    ("MSE and MAE follow", [f"{STUDY} measure-study mae~within3"], {"abs-correlation": 0.49}),
+    ("less closely", [f"{STUDY} measure-study ndpm~within3"], {"abs-correlation": 0.78}),
+    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"ndpm": 0.46}),
+    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"mse": 3.5}),
+    (
+        "Precision",
+        grid("scale-rhodes binary", score="nd") + grid("amazon-electronics binary", score="nd"),
+        {"auc": 0.86},
+    ),
+    ("10 to 100 bins", grid("scale-rhodes ordinal", (10, 20, 100)), {"mse": 0.51}),
+    ("PUK", ["5.1 scale-rhodes ordinal compact bins=50 learner=j48"], {"mse": 0.45}),
+    ("as good as SMO", grid("scale-rhodes ordinal", learner="bayesnet"), {"mse": 0.506}),
+    ("faster", ["speed scale-rhodes ordinal compact bins=20 learner=bayesnet"], {"seconds": 2.1}),
+    ("Amazon", ["6.1 amazon-kitchen binary bow"], {"accuracy": 0.814}),
+    ("short texts", ["6.12 products ordinal bow"], {"accuracy": 0.43}),
+    ("tweets", ["6.11 twitter binary bow"], {"accuracy": 0.76}),
+    ("Congress", ["6.14 congress-speaker binary bow"], {"accuracy": 0.7}),
+    ("French", ["6.15 french binary bow"], {"accuracy": 0.6}),
+    ("long film", ["6.9 polarity binary bow"], {"accuracy": 0.82}),
+    ("long film", ["6.8 scale-renshaw ordinal bow"], {"accuracy": 0.46}),
+    ("neither", [f"6.8 scale-{a} ordinal bow" for a in ("rhodes", "berardinelli")], {"mse": 0.6}),
+    ("neither", [f"6.8 scale-{a} ordinal bow" for a in ("schwartz", "renshaw")], {"mse": 0.5}),
+    ("public binary task, as", ["6.13 subjectivity binary bow"], {"auc": 0.97}),
+    ("public binary task, against", ["6.9 polarity binary bow"], {"fair-auc": 0.9}),
+    ("other binary tasks, as", [f"{BOOKS} bow train=2000"], {"auc": 0.83}),
+    ("other binary tasks, against", ["6.15 french binary bow"], {"fair-auc": 0.62}),
+    ("grows far more slowly", [f"{BOOKS} bow train=5000"], {"seconds": 46.0}),
+    ("up to 30,000", [f"{BOOKS} compact train=30000"], {"auc": 0.86}),
+    ("up to 300,000", ["6.2 amazon-large-books ordinal compact train=300000"], {"mse": 1.17}),
+    ("chi-squared", ["6.18 snippets binary bow-infogain top=100"], {"accuracy": 0.76}),
+]
+every_claim = pytest.mark.parametrize("claim", PAPER.claims, ids=lambda claim: claim.statement)
+
+
+def claim_of(words):
+    [claim] = [claim for claim in PAPER.claims if words in claim.statement]
+    return claim
+
+
+@every_claim
+def test_each_rule_accepts_the_thesis_s_own_numbers(world, claim):
+    finding = assess(claim, world.run)
+    assert (finding.status, finding.stand_in) == ("holds", False)
+
+
+@pytest.mark.parametrize(("words", "names", "measures"), REFUTATIONS)
+def test_a_contrary_result_refutes_a_claim(world, words, names, measures):
+    for name in names:
+        world.put(name, measures)
+    assert assess(claim_of(words), world.run).status == "fails"
+
+
+def test_repeated_words_that_keep_their_side_refute_the_claim_on_topics(world):
+    details = world.results[world.key(RATIOS)].details
+    world.put(RATIOS, details=details | {"repeated": {"words": 20, "same_side": 16}})
+    finding = assess(claim_of("mark its topic"), world.run)
+    assert finding.status == "fails"
+    assert finding.summary.startswith(
+        "80% of 20 repeated words keep their side, against 80% of 200"
+    )
+
+
+def test_no_claim_is_left_without_a_refutation():
+    refuted = {claim_of(words) for words, _, _ in REFUTATIONS} | {claim_of("mark its topic")}
+    assert refuted == set(PAPER.claims)
+
+
+@every_claim
+def test_one_missing_result_leaves_a_claim_untested(world, claim):
+    lookup = Lookup(world.run)
+    claim.check(lookup)
+    last = list(lookup.asked)[-1]
+    del world.results[last]
+    finding = assess(claim, world.run)
+    assert (finding.status, finding.summary) == ("untested", f"Missing: {last.name} (not-run).")
+
+
+def test_a_claim_is_not_judged_on_a_part_even_if_that_part_refutes_it(world):
+    world.put("6.1 amazon-dvd binary bow", {"accuracy": 0.99})
+    world.put("6.1 amazon-all binary bow", state="failed", note="Java heap space")
+    finding = assess(claim_of("Amazon"), world.run)
+    assert finding.status == "untested"
+    assert finding.notes == ["failed (6.1 amazon-all binary bow): Java heap space"]
+
+
+def test_an_undefined_or_absent_measure_leaves_a_claim_untested(world):
+    world.put(f"{STUDY} measure-study mse~within3", {"abs-correlation": math.nan})
+    del world.results[world.key("6.9 polarity binary bow")]
+    world.put("6.9 polarity binary bow", {"auc": 0.85})
+    for words in ("MSE and MAE follow", "public binary task, against"):
+        assert assess(claim_of(words), world.run).status == "untested"
+
+
+def test_the_fair_auc_is_judged_apart_from_the_published_one(world):
+    world.put("6.9 polarity binary bow", {"fair-auc": 0.93})
+    assert assess(claim_of("public binary task, as"), world.run).status == "holds"
+    fair = assess(claim_of("public binary task, against"), world.run)
+    assert "lead on 10 of 11 (not on polarity)" in fair.summary
+
+
+def test_evidence_from_a_stand_in_says_so(world):
+    world.put("6.15 french binary bow", other_data=True, note="Other reviews stand in.")
+    section = finding_section(assess(claim_of("French"), world.run))
+    assert "On a stand-in" in section.summary
+    assert section.blocks[1].notes == ["Stand-in: Other reviews stand in."]
+
+
+def test_methods_meet_on_shared_folds_with_both_t_tests(world):
+    world.put("6.15 french binary compact", {"accuracy": [0.61, 0.62, 0.63, 0.1]})
+    world.put("6.15 french binary bow", {"accuracy": [0.6, 0.6, 0.6]})
+    finding = assess(claim_of("French"), world.run)
+    # With 2 degrees of freedom, p = 1 − t/√(t² + 2). Here t is √12, and 3 when corrected.
+    row = ["french", "compact", "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
+    assert finding.summary.endswith("0 of 1 tested, and 0 when the t-test is corrected.")
+    assert (finding.status, finding.evidence.rows) == ("holds", [row])

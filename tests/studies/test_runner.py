@@ -1,0 +1,129 @@
+import dataclasses
+import os
+import signal
+import socket
+import threading
+
+import numpy as np
+import pytest
+
+from weka_compact.bridge.learners import Learner
+from weka_compact.errors import InputError, LearnerError
+from weka_compact.features.base import RareWords
+from weka_compact.features.compact import Compact
+from weka_compact.measures.splits import cross_validation
+from weka_compact.models.methods import Supervised, bag_of_words
+from weka_compact.models.presets import Recipe
+from weka_compact.studies import cluster
+from weka_compact.studies.jobs import Job
+from weka_compact.studies.runner import Runner, run_here
+from weka_compact.studies.store import FoldStore
+
+COMPACT = Supervised(Compact(), Learner.named("smo"))
+
+
+@pytest.fixture(scope="module")
+def jobs(documents):
+    data = documents()
+    folds = cross_validation(len(data), 5, 1, seed=1)
+    methods = COMPACT, bag_of_words(RareWords()), Recipe("plus").method(2, True)
+    return [Job(str(i), data, method, folds) for i, method in enumerate(methods)]
+
+
+def probabilities(runner, jobs):
+    return np.vstack([o.probabilities for _, outcomes in runner.outcomes(jobs) for o in outcomes])
+
+
+def folds_run(store, job):
+    ran = []
+    runner = Runner(1, store, lambda job, fold: ran.append(fold) or run_here(job, fold))
+    list(runner.outcomes([job]))
+    return len(ran)
+
+
+def test_threads_give_the_same_results_as_one(jobs):
+    assert np.array_equal(probabilities(Runner(4), jobs), probabilities(Runner(1), jobs))
+
+
+def test_finished_folds_are_reused_and_a_damaged_one_is_run_again(jobs, tmp_path):
+    store, job = FoldStore(tmp_path), jobs[0]
+    assert folds_run(store, dataclasses.replace(job, folds=job.folds[:2])) == 2
+    assert folds_run(store, job) == 3
+    store.path(job, job.folds[0]).write_bytes(b"PK cut short")
+    assert folds_run(store, job) == 1
+    assert np.array_equal(probabilities(Runner(1, store), [job]), probabilities(Runner(1), [job]))
+
+
+def test_a_changed_setting_label_or_seed_reuses_nothing(jobs, tmp_path):
+    store, job = FoldStore(tmp_path), jobs[0]
+    folds_run(store, job)
+    for change in (
+        {"method": Supervised(Compact(rare=RareWords(5, 2)), COMPACT.learner)},
+        {"method": Supervised(Compact(), Learner.named("bayesnet"))},
+        {"data": dataclasses.replace(job.data, labels=1 - job.data.labels)},
+        {"folds": cross_validation(len(job.data), 5, 1, seed=2)},
+    ):
+        assert folds_run(store, dataclasses.replace(job, **change)) == 5
+
+
+def test_two_runs_can_share_a_store(jobs, tmp_path):
+    runner = Runner(2, FoldStore(tmp_path))
+    other = threading.Thread(target=probabilities, args=(runner, jobs))
+    other.start()
+    ours = probabilities(runner, jobs)
+    other.join()
+    assert np.array_equal(ours, probabilities(Runner(1), jobs))
+    assert [folds_run(runner.store, job) for job in jobs] == [0, 0, 0]
+    assert len(list(tmp_path.glob("*/*"))) == 15
+
+
+def test_a_learner_that_throws_fails_its_own_job_alone(jobs):
+    regression = Learner("weka.classifiers.functions.LinearRegression")
+    broken = dataclasses.replace(jobs[0], method=Supervised(Compact(), regression))
+    (_, error), (_, outcomes) = Runner().run([broken, jobs[0]])
+    assert isinstance(error, LearnerError)
+    assert "Cannot handle binary class" in str(error)
+    assert len(outcomes) == 5
+
+
+@pytest.fixture(scope="module")
+def local_cluster():
+    from distributed import LocalCluster
+
+    options = {"n_workers": 2, "threads_per_worker": 1, "dashboard_address": None}
+    with LocalCluster(host="127.0.0.1", **options) as started:
+        yield started
+
+
+def test_a_cluster_gives_the_same_results_even_if_a_worker_is_killed(jobs, local_cluster):
+    killed = []
+
+    def kill_one(name, done, total):
+        if not killed:
+            killed.append(local_cluster.workers[0].pid)
+            os.kill(killed[0], signal.SIGKILL)
+
+    with cluster.runner_on(local_cluster.scheduler_address, None, None, kill_one) as runner:
+        assert np.array_equal(probabilities(runner, jobs), probabilities(Runner(1), jobs))
+    assert killed
+
+
+def test_counting_files_on_a_cluster_gives_the_same_model(cli, reviews, table_file, local_cluster):
+    files = [
+        table_file(["stars", "text"], [[r["stars"], r["text"]] for r in reviews[i::3]], f"{i}.csv")
+        for i in range(3)
+    ]
+    here, there = files[0].with_name("here"), files[0].with_name("there")
+    cli("train", *files, "-o", here, "--jobs", 1)
+    cli("train", *files, "-o", there, "--scheduler", local_cluster.scheduler_address)
+    assert cli("lexicon", here).out == cli("lexicon", there).out
+    assert cli("predict", here, files[0]).out == cli("predict", there, files[0]).out
+
+
+def test_an_unreachable_scheduler_is_named(monkeypatch):
+    monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
+    with socket.socket() as closed:
+        closed.bind(("127.0.0.1", 0))
+        address = f"tcp://127.0.0.1:{closed.getsockname()[1]}"
+        with pytest.raises(InputError, match=f"answers at {address}"), cluster.connect(address):
+            pass

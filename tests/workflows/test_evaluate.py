@@ -1,0 +1,146 @@
+import csv
+import json
+
+import pytest
+
+from weka_compact.workflows import evaluate
+
+HEADER = ["stars", "text"]
+
+
+@pytest.fixture
+def rated(reviews):
+    return [[row["stars"], row["text"]] for row in reviews]
+
+
+def measured(output):
+    return {(r["method"], r["metric"]): r for r in json.loads(output.out)["results"]}
+
+
+def test_json_is_one_object_with_both_presets_and_the_majority(cli, sample_file):
+    output = cli("evaluate", sample_file, "--binary", "--json", "--bow")
+    assert json.loads(output.out)["documents"] == 288
+    results = measured(output)
+    assert {method for method, _ in results} == {"compact", "plus", "bow", "majority"}
+    assert list(results["plus", "auc"]) == ["method", "metric", "value", "ci95"]
+    assert results["plus", "auc"]["value"] > results["compact", "auc"]["value"] > 0.6
+    assert results["majority", "auc"]["value"] == 0.5
+    assert "Left out 32 rows with the middle rating" in output.err
+
+
+@pytest.mark.parametrize(("preset", "method"), [("thesis", "compact"), ("plus", "plus")])
+def test_a_preset_alone_has_the_same_results(cli, sample_file, preset, method):
+    command = "evaluate", sample_file, "--json", "--folds", 3, "--preset", preset
+    both, alone = measured(cli(*command)), measured(cli(*command, "--alone"))
+    assert alone == {key: both[key] for key in both if key[0] in (method, "majority")}
+
+
+def test_text_too_large_for_plus_gets_a_warning_with_the_way_out(cli, sample_file, monkeypatch):
+    command = "evaluate", sample_file, "--folds", 2
+    assert "GB of memory" not in cli(*command).err
+    monkeypatch.setattr(evaluate, "memory", lambda: 20 * sample_file.stat().st_size)
+    assert "Add --alone" in cli(*command).err
+    assert "GB of memory" not in cli(*command, "--alone").err
+    assert "evaluate a part of the text" in cli(*command, "--preset", "plus").err
+
+
+def test_predictions_agree_with_the_measures_and_list_the_worst_first(cli, rated, table_file):
+    file = table_file(HEADER, [["", "unlabelled"], ["5", "  "], *rated])
+    output = cli("evaluate", file, "--json", "--predictions", file.with_name("p.csv"))
+    assert "1 row with no text (data row 2)" in output.err
+    assert "1 row with no label (data row 1)" in output.err
+    assert "positive for word scores: 4, 5" in output.err
+    with file.with_name("p.csv").open(encoding="utf-8", newline="") as written:
+        rows = list(csv.DictReader(written))
+    errors = [(int(row["label"]) - int(row["prediction"])) ** 2 for row in rows]
+    assert errors == sorted(errors, reverse=True)
+    assert sum(errors) / 320 == pytest.approx(measured(output)["compact", "mse"]["value"])
+    assert all(rated[int(row["row"]) - 3] == [row["label"], row["text"]] for row in rows)
+
+
+def test_a_test_file_gets_the_predictions_of_a_trained_model(cli, rated, table_file):
+    train, test = (
+        table_file(HEADER, rated[:250]),
+        table_file(["rating", "review"], rated[250:], "t.csv"),
+    )
+    model, out = train.with_name("model"), train.with_name("p.csv")
+    for preset in ("thesis", "plus"):
+        options = "--preset", preset, "--learner-rows", 200
+        shown = cli("evaluate", train, "--test", test, "--predictions", out, *options)
+        assert "McNemar" in shown.out
+        assert "sample of 200" in shown.err
+        cli("train", train, "-o", model, *options)
+        predicted = csv.DictReader(cli("predict", model, test).out.splitlines())
+        evaluated = csv.DictReader(out.read_text("utf-8").splitlines())
+        assert {r["review"]: r["p_5"] for r in predicted} == {
+            r["text"]: r["p_5"] for r in evaluated
+        }
+
+
+def test_users_text_stays_text_in_the_report(cli, rated, table_file):
+    rows = [["<b>bad" if stars < "3" else "<i>ok", f"<script>{text}"] for stars, text in rated]
+    file = table_file(["label", "text"], rows)
+    cli("evaluate", file, "--folds", 3, "--report", file.with_name("r.html"))
+    page = file.with_name("r.html").read_text("utf-8")
+    assert "&lt;script&gt;" in page
+    assert "<script>" not in page and "<b>bad" not in page
+
+
+def test_imbalance_repeats_and_unknown_words_are_warned_of(cli, rated, table_file):
+    rows = [["yes" if stars > "1" else "no", text] for stars, text in rated + rated[:30]]
+    file = table_file(["label", "text"], rows)
+    warnings = cli("evaluate", file, "--folds", 3).err
+    assert "imbalanced" in warnings and "Texts repeat" in warnings and "unknown" not in warnings
+    foreign = table_file(["label", "text"], [["yes", "très bien"], ["no", "nul"]], "t.csv")
+    assert "Most words are unknown" in cli("evaluate", file, "--test", foreign).err
+
+
+def test_scoring_documents_on_another_scale_help_and_cannot_leak(cli, rated, table_file):
+    file = table_file(HEADER, rated[:80])
+    tenths = [[2 * int(stars), text] for stars, text in rated]
+    common = "evaluate", file, "--binary", "--json", "--folds", 3
+    apart = cli(*common, "--score-from", table_file(["score", "body"], tenths[80:], "a.csv"))
+    overlapping = cli(*common, "--score-from", table_file(["score", "body"], tenths, "b.csv"))
+    assert "positive: 7, 8, 9, 10" in apart.err
+    assert "Left out 71 --score-from documents" in overlapping.err
+    assert measured(overlapping) == measured(apart)
+    assert measured(apart)["plus", "auc"]["value"] > measured(cli(*common))["plus", "auc"]["value"]
+
+
+def test_unordered_labels_get_the_plus_preset_and_a_message(cli, sample_file, reviews, table_file):
+    output = cli("evaluate", sample_file, "--label", "domain", "--json", "--folds", 3)
+    assert "More than two unordered labels" in output.err
+    assert set(measured(output)) == {("plus", "accuracy"), ("majority", "accuracy")}
+    plus, majority = (result["value"] for result in measured(output).values())
+    assert plus > 2 * majority
+    refusal = cli("evaluate", sample_file, "--label=domain", "--preset=thesis", code=1).err
+    assert "4 unordered labels" in refusal
+    coded = table_file(["label", "text"], [[len(r["domain"]), r["text"]] for r in reviews])
+    assert "3 unordered classes" in cli("train", coded, "--unordered", "-o", f"{coded}.m").err
+
+
+@pytest.mark.parametrize(
+    ("rows", "options", "message"),
+    [
+        (slice(None), ["--text", "review"], "Its columns are 'stars', 'text'"),
+        (slice(6), [], "fewer documents (6) than folds (10)"),
+        (slice(None), ["--min-count", 9999], "No word is left after the rare-word rule"),
+        (slice(None), ["--preset", "plus", "--bins", 5], "--bins belongs to the thesis preset"),
+        (slice(None), ["--score", "precison"], "Did you mean 'precision'"),
+        (slice(None), ["--learner", "weka.classifiers.Nothing"], "Nothing"),
+    ],
+)
+def test_what_cannot_work_is_named(cli, rated, table_file, rows, options, message):
+    assert message in cli("evaluate", table_file(HEADER, rated[rows]), *options, code=1).err
+
+
+def test_one_class_and_unseen_test_labels_are_named(cli, rated, table_file):
+    fives = table_file(HEADER, [row for row in rated if row[0] == "5"])
+    assert "at least two classes" in cli("evaluate", fives, code=1).err
+    gapped = table_file(HEADER, [row for row in rated if row[0] != "3"])
+    for label in ("3", "7"):
+        test = table_file(HEADER, [[label, "so so"], ["1", "bad"]], "t.csv")
+        assert (
+            f"not seen in training: '{label}'"
+            in cli("evaluate", gapped, "--test", test, code=1).err
+        )

@@ -1,1 +1,0 @@
-"""What an analyst does with their own files: evaluate, train and predict."""

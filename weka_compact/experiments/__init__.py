@@ -1,1 +1,0 @@
-"""The runner: folds in parallel, kept on disk so that a run resumes."""

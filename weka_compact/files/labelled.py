@@ -1,0 +1,207 @@
+"""A user's labelled file, read in two passes: its labels, then its texts.
+
+The first pass is quick and finds the task and every fault before any real work. The second streams,
+so that memory does not grow with a large file's text.
+"""
+
+import dataclasses
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from weka_compact.errors import InputError
+from weka_compact.files.columns import choose_columns, texts_of
+from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, Task
+from weka_compact.files.options import Reading
+from weka_compact.files.table import TableFile, is_stream
+from weka_compact.files.words import listing
+from weka_compact.parallel import in_order
+from weka_compact.text.arrays import take, to_numpy
+from weka_compact.text.counts import Analyser, Counts, stack
+from weka_compact.text.documents import Documents
+
+Say = Callable[[str], None]
+Progress = Callable[[str, int, int], None]
+
+NO_TEXT = -3
+HOLD_BYTES = 100_000_000
+_HEADINGS = ("title", "headline", "summary")
+_MAX_SPELLINGS = 100 * MAX_CLASSES
+
+
+def quiet(*_: Any) -> None:
+    """A `Say` or `Progress` that shows nothing."""
+
+
+def has_text(texts: pa.StringArray) -> np.ndarray:
+    found = pc.match_substring_regex(texts, r"^[\s\pZ]*[^\s\pZ]")
+    return to_numpy(found.cast(pa.uint8())).view(bool)
+
+
+class LabelledFile:
+    """A file of up to `hold` bytes is kept in memory for the second pass, as a pipe must be.
+
+    With `lenient`, columns named in `reading` that the file lacks are looked for unaided.
+    """
+
+    def __init__(
+        self, path: Path | str, reading: Reading, lenient: bool = False, hold: float = HOLD_BYTES
+    ) -> None:
+        table = reading.open(path)
+        self.reading = reading.within(table) if lenient else reading
+        self.path, self.name = Path(path).absolute(), table.name
+        self.columns = choose_columns(table, self.reading.text, self.reading.label)
+        if is_stream(path):
+            hold = np.inf
+        self._unused = [name for name in table.columns if name not in self.columns.text]
+        self._table: TableFile | None = table
+        self._spellings: dict[str, int] = {}
+        self._held: list[pa.RecordBatch] = []
+        self.text_bytes = 0
+        codes = []
+        for batch in table.batches():
+            codes.append(self._survey(batch))
+            hold -= batch.nbytes
+            self._held = [*self._held, batch] if hold >= 0 else []
+        self._codes = np.concatenate(codes)
+        self.notes = list(table.notes)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {**vars(self), "_table": None}
+
+    def __len__(self) -> int:
+        return len(self._codes)
+
+    def sibling(self, path: Path | str) -> "LabelledFile":
+        """Another file, read from the same named columns if it has them."""
+        text = tuple(name for name in self.columns.text if not name.isdigit()) or self.reading.text
+        label = self.reading.label if str(self.columns.label).isdigit() else self.columns.label
+        return LabelledFile(path, dataclasses.replace(self.reading, text=text, label=label), True)
+
+    def batches(self) -> Iterator[pa.RecordBatch]:
+        if self._held:
+            return iter(self._held)
+        return (self._table or self.reading.open(self.path)).batches()
+
+    def _survey(self, batch: pa.RecordBatch) -> np.ndarray:
+        encoded = batch.column(self.columns.label).dictionary_encode()
+        seen = self._spellings
+        codes = np.array([seen.setdefault(s, len(seen)) for s in encoded.dictionary.to_pylist()])
+        if len(seen) > _MAX_SPELLINGS:
+            raise InputError(
+                f"The column {self.columns.label!r} of {self.name} has over {_MAX_SPELLINGS:,} "
+                f"different values, and the limit is {MAX_CLASSES} classes. Check --label."
+            )
+        texts = texts_of(batch, self.columns)
+        self.text_bytes += texts.nbytes
+        written = has_text(texts)
+        return np.where(written, codes[to_numpy(encoded.indices)], NO_TEXT).astype(np.int32)
+
+    def label_counts(self) -> Counter[str]:
+        """The rows with text that each spelling of a label has."""
+        counts = np.bincount(self._codes[self._codes >= 0], minlength=len(self._spellings))
+        return +Counter(dict(zip(self._spellings, counts.tolist(), strict=True)))
+
+    def unknown_labels(self, task: Task) -> list[str]:
+        return [label for label in self.label_counts() if task.position(label) is None]
+
+    def positions(self, task: Task) -> np.ndarray:
+        """Each row's class position, or NO_TEXT, MISSING or DROPPED."""
+        if unknown := self.unknown_labels(task):
+            raise unseen_labels(self.name, unknown, task.classes)
+        places = [task.position(label) for label in self._spellings]
+        lookup = np.array([MISSING if place is None else place for place in places], np.int32)
+        return np.where(self._codes < 0, NO_TEXT, lookup[self._codes.clip(0)])
+
+    def describe(self, task: Task) -> list[str]:
+        """What was read, and every row that is left out, with the reason."""
+        positions = self.positions(task)
+        text = " + ".join(map(repr, self.columns.text))
+        lines = [
+            f"{self.name}: {(positions >= 0).sum():,} documents; text from {text}, "
+            f"label from {self.columns.label!r}.",
+            *self.notes,
+        ]
+        lines += [
+            f"The column {name!r} is not used. Repeat --text to join it to the text."
+            for name in self._unused
+            if name.casefold() in _HEADINGS and not self.reading.text
+        ]
+        reasons = {NO_TEXT: "no text", MISSING: "no label", DROPPED: "the middle rating"}
+        for code, reason in reasons.items():
+            if len(rows := np.flatnonzero(positions == code) + 1):
+                first = ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
+                plural = "s" * (len(rows) > 1)
+                where = "" if code == DROPPED else f" (data row{plural} {first})"
+                lines.append(f"Left out {len(rows):,} row{plural} with {reason}{where}.")
+        return lines
+
+    def chunks(self, rows: np.ndarray) -> Iterator[tuple[pa.StringArray, slice]]:
+        """The texts of ascending `rows`, in chunks, each with the part of `rows` that it holds."""
+        start = 0
+        for batch in self.batches():
+            first, last = np.searchsorted(rows, [start, start + batch.num_rows])
+            texts = texts_of(batch, self.columns)
+            if last - first == len(texts):
+                yield texts, slice(first, last)
+            elif last > first:
+                yield take(texts, rows[first:last] - start), slice(first, last)
+            start += batch.num_rows
+        if start != len(self):
+            raise InputError(f"{self.name} changed while it was being read. Run again.")
+
+
+def unseen_labels(name: str, labels: Sequence[str], classes: Sequence[str]) -> InputError:
+    return InputError(
+        f"{name} has labels that were not seen in training: {listing(labels)}. The training "
+        f"labels are {listing(classes)}. Rename or remove those rows."
+    )
+
+
+@dataclass(frozen=True, eq=False)
+class Examples:
+    """The usable `rows` of a file, with their classes and their sides in word scores."""
+
+    file: LabelledFile
+    task: Task
+    rows: np.ndarray
+    labels: np.ndarray
+    positive: np.ndarray
+
+    @classmethod
+    def of(cls, file: LabelledFile, task: Task) -> "Examples":
+        positions = file.positions(task)
+        rows = np.flatnonzero(positions >= 0)
+        return cls(file, task, rows, positions[rows], np.array(task.positive)[positions[rows]])
+
+    def __len__(self) -> int:
+        return len(self.rows)
+
+    def labelled(self, counts: Counts, part: slice = slice(None)) -> Documents:
+        ordered = self.task.kind != "nominal"
+        return Documents(counts, self.labels[part], self.task.classes, self.positive[part], ordered)
+
+    def documents(self, analyser: Analyser, threads: int | None = None) -> Documents:
+        """Count them all into memory."""
+        texts = (texts for texts, _ in self.file.chunks(self.rows))
+        return self.labelled(stack(list(in_order(analyser.count_chunk, texts, threads))))
+
+    def texts(self) -> list[str]:
+        return [text for texts, _ in self.file.chunks(self.rows) for text in texts.to_pylist()]
+
+
+def read_examples(files: Sequence[LabelledFile], task: Task, say: Say) -> list[Examples]:
+    """The files under one task, having said what each holds. A file must hold something."""
+    examples = [Examples.of(file, task) for file in files]
+    for file, found in zip(files, examples, strict=True):
+        for line in file.describe(task):
+            say(line)
+        if not len(found):
+            raise InputError(f"No row of {file.name} has both a text and a label.")
+    return examples

@@ -1,0 +1,98 @@
+"""The paper's part of the report."""
+
+import dataclasses
+from collections.abc import Iterable
+
+from weka_compact.formatting import number
+from weka_compact.replication.aue_gamon import tables
+from weka_compact.replication.aue_gamon.claims import CLAIMS
+from weka_compact.replication.aue_gamon.corpora import GROUPS
+from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK
+from weka_compact.replication.aue_gamon.figures import figures
+from weka_compact.replication.aue_gamon.summary import GROUP_NAMES
+from weka_compact.replication.paper import Paper
+from weka_compact.replication.published import ADAPTATION_PAPER
+from weka_compact.report.document import Block, Paragraph, Section, Table
+from weka_compact.studies.pages.tables import not_run
+from weka_compact.studies.run import Run
+
+
+def _from(command: str, found: Iterable[Table]) -> list[Block]:
+    return [dataclasses.replace(table, command=command) for table in found] or not_run(command)
+
+
+def on_public_domains(run: Run) -> Section:
+    groups = [
+        Section(
+            f"On {GROUP_NAMES[group]}",
+            [
+                *_from(run.command("grid"), tables.grid_tables(run.results, group)),
+                *_from(run.command("transfer"), tables.transfer_tables(run.results, group)),
+            ],
+        )
+        for group in GROUPS
+    ]
+    protocol = Paragraph(
+        "Three of the paper's four corpora were never released, so its protocol is run on two "
+        "groups of four public domains, of 2,000 documents each. No agreement with its values is "
+        "claimed. Each target takes the other three of its group as sources. A draw is a random "
+        "1,800 test documents, with 50, 100 or 200 of the rest labelled. Intervals are over "
+        "draws, so they leave out the chance in the corpus itself, about ±0.02 for one target."
+    )
+    return Section("Domain adaptation on public data", [protocol, *figures(run), *groups])
+
+
+def _leak(run: Run) -> str:
+    fair, leaked = run.done(FILMS), run.done(LEAK)
+    if not fair or not leaked:
+        return ""
+    inside, outside = (number(result.measures["accuracy"].value) for result in (fair, leaked))
+    return f" Here, selecting inside each fold gives {inside}, and on all the data {outside}."
+
+
+def flaws(run: Run) -> Section:
+    return Section(
+        "Flaws in Aue and Gamon",
+        [
+            Paragraph(
+                "Each value of Table 1 is the best of 24 settings, picked by its test accuracy.",
+                "Settings were chosen on the test folds.",
+            ),
+            Paragraph(
+                "The paper says that features were selected on the training set. Selecting them "
+                f"with the test labels too is a leak, shown only for its size.{_leak(run)} The "
+                "paper gives too little detail to tell what produced its value.",
+                "The 90.45% on films is unexplained.",
+            ),
+            *_from(run.command("1", "leak"), tables.leak_table(run.results)),
+            Paragraph(
+                "With 100 labels on kb, the paper's own tables give EM 68.10% and the ensemble "
+                "71.65%, although its text calls EM the best throughout.",
+                "EM is not always best.",
+            ),
+            Paragraph(
+                "Each value of Tables 5 and 6 rests on one draw of labels, and has no interval. "
+                "In Table 6, films fall from 79.56% to 77.44% when the labels are doubled.",
+                "One draw is too few.",
+            ),
+            Paragraph(
+                "Training on all other domains gives pss 74.88% in Table 3 and 74.99% in Table 4.",
+                "One result has two values.",
+            ),
+        ],
+    )
+
+
+PAPER = Paper(
+    ADAPTATION_PAPER,
+    "Aue and Gamon (2005)",
+    {
+        "1": "Within and across domains",
+        "3": "Training on all other domains",
+        "4": "Features limited to the target's",
+        "5": "Ensembles",
+        "6": "Naive Bayes with EM",
+    },
+    CLAIMS,
+    (on_public_domains, flaws),
+)

@@ -1,0 +1,144 @@
+"""Panels drawn from results. Each says in its title when it shows a stand-in."""
+
+from collections.abc import Callable, Iterable, Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from matplotlib.axes import Axes
+from matplotlib.ticker import FuncFormatter, NullLocator
+
+from weka_compact.formatting import number
+from weka_compact.replication.gaudette.names import MEASURES
+from weka_compact.replication.published import Key
+from weka_compact.report.document import Block, Figure, Plot, Section
+from weka_compact.report.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, Draw, plot
+from weka_compact.studies.pages.tables import not_run
+from weka_compact.studies.result import Result
+from weka_compact.studies.run import Run, caveats
+
+COLOURS = {
+    **dict.fromkeys(("compact", "precision", "smo-poly"), BLUE),
+    **dict.fromkeys(("bow", "npp", "bayesnet"), ORANGE),
+    **dict.fromkeys(("nd", "smo-puk"), GREEN),
+}
+MARKERS = {BLUE: "o", ORANGE: "s", GREEN: "^", PURPLE: "D"}
+_AXIS_NAMES = {"bins": "bins", "train": "training reviews"}
+
+
+@dataclass(frozen=True)
+class Panel:
+    """The results that a plot is meant to show, and the plot, if any of them has finished."""
+
+    keys: Sequence[Key]
+    plot: Plot | None
+
+
+@dataclass(frozen=True)
+class Line:
+    """With `band`, the 95% intervals are shaded."""
+
+    label: str
+    keys: Sequence[Key]
+    colour: str
+    band: bool = False
+    style: str = "-"
+
+
+def finished(run: Run, keys: Iterable[Key]) -> list[Result]:
+    return [result for key in keys if (result := run.done(key))]
+
+
+def panel(
+    run: Run,
+    title: str,
+    keys: Sequence[Key],
+    draw: Draw,
+    alt: Callable[[], str],
+    height: float = 3.3,
+) -> Panel:
+    results = finished(run, keys)
+    if not results:
+        return Panel(keys, None)
+    if any(result.other_data for result in results):
+        title = f"Stand-in for {title}"
+
+    def titled(axes: Axes) -> None:
+        draw(axes)
+        axes.figure.suptitle(title, x=0.02, ha="left", fontsize=10.5, fontweight="bold")
+
+    return Panel(keys, plot(titled, f"{title}. {alt()}", (4.4, height)))
+
+
+def lines(
+    run: Run, title: str, series: Sequence[Line], x: str, measure: str, extra: Draw | None = None
+) -> Panel:
+    """A measure against the setting `x`, on a log scale. `extra` draws more on the same axes."""
+    drawn = [(line, results) for line in series if (results := finished(run, line.keys))]
+
+    def points(results: list[Result]) -> np.ndarray:
+        return np.array(
+            [(int(r.key.options[x]), (e := r.measures[measure]).value, e.ci95) for r in results]
+        ).T
+
+    def draw(axes: Axes) -> None:
+        for line, results in drawn:
+            xs, ys, spread = points(results)
+            marker = MARKERS[line.colour]
+            axes.plot(xs, ys, line.style, color=line.colour, marker=marker, label=line.label)
+            if line.band:
+                axes.fill_between(xs, ys - spread, ys + spread, color=line.colour, alpha=0.13, lw=0)
+        if extra:
+            extra(axes)
+        axes.set(xlabel=_AXIS_NAMES[x], ylabel=MEASURES[measure], xscale="log")
+        plain = FuncFormatter(lambda value, _: f"{value:,g}")
+        if x == "bins":
+            axes.set_xticks(sorted({int(k.options[x]) for line in series for k in line.keys}))
+        axes.xaxis.set_major_formatter(plain)
+        axes.xaxis.set_minor_locator(NullLocator())
+        if measure == "seconds" and x == "train":
+            axes.set_yscale("log")
+            axes.yaxis.set_major_formatter(plain)
+            axes.yaxis.set_minor_locator(NullLocator())
+        elif measure == "seconds":
+            axes.set_ylim(bottom=0)
+        legend(axes)
+
+    def alt() -> str:
+        spans = []
+        for line, results in drawn:
+            xs, ys, _ = points(results)
+            ends = dict.fromkeys(f"{number(ys[i])} at {xs[i]:,.0f}" for i in (0, -1))
+            spans.append(f"{line.label}, {' and '.join(ends)}")
+        return f"{MEASURES[measure]} against {_AXIS_NAMES[x]}: {'; '.join(spans)}."
+
+    return panel(run, title, [key for line in series for key in line.keys], draw, alt)
+
+
+def legend(axes: Axes) -> None:
+    """Below the plot, where it can hide no point."""
+    handles, labels = axes.get_legend_handles_labels()
+    columns = 3 if sum(map(len, labels)) < 32 else 2
+    axes.figure.legend(handles, labels, loc="outside lower center", ncols=columns, fontsize=8.5)
+
+
+def baseline(run: Run, key: Key, measure: str, label: str) -> Draw:
+    def draw(axes: Axes) -> None:
+        if result := run.done(key):
+            axes.axhline(result.measures[measure].value, color=GREY, linestyle="--", label=label)
+
+    return draw
+
+
+def figure(run: Run, caption: str, panels: Sequence[Panel], note: str = "") -> Block:
+    """The panels that have results, with a word on whatever is missing."""
+    keys = list(dict.fromkeys(key for each in panels for key in each.keys))
+    command = run.command(*dict.fromkeys(key.table for key in keys))
+    results = [run.results[key] for key in keys if key in run.results]
+    plots = [each.plot for each in panels if each.plot]
+    if not plots:
+        return Section(caption, not_run(command, results), folded=True, summary="no results yet")
+    notes = [note] if note else []
+    if absent := len(keys) - len(finished(run, keys)):
+        notes.append(f"{absent} of its {len(keys)} results are missing. The tables say why.")
+    notes += caveats(r for r in results if r.state in ("done", "failed"))
+    return Figure(caption, plots, command, notes)

@@ -1,0 +1,1 @@
+"""Gaudette (2009): its experiments, claims and figures."""

@@ -1,0 +1,230 @@
+"""Chapters 6 and 7: compact features against bag of words, and what repeated words mean."""
+
+import itertools
+from collections.abc import Sequence
+from functools import partial
+
+from weka_compact.formatting import interval, number, p_value
+from weka_compact.replication.gaudette.duels import against_bow, duel, evidence, wins
+from weka_compact.replication.gaudette.experiments import MAIN_TABLES, SELECTION_TABLES
+from weka_compact.replication.gaudette.names import (
+    BOOK_CURVES,
+    MEASURES,
+    METHODS,
+    curve_key,
+    merit,
+    quality,
+)
+from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG
+from weka_compact.replication.published import THESIS, Key, published
+from weka_compact.report.document import Cell
+from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, yes_no
+
+WORD_RATIOS = Key(THESIS, "7.2.2", "amazon-books", "binary", "word-ratios")
+FAR_SLOWER = 2
+_SMALL, _MIDDLE = 1000, 5000
+_BOW = METHODS["bow"]
+
+
+def _compact(*tables: str) -> list[Key]:
+    keys = dict.fromkeys(row.key for row in published() if row.key.source == THESIS)
+    return [
+        key
+        for key in keys
+        if key.table in tables and key.method == "compact" and key.dataset != "amazon-average"
+    ]
+
+
+# Twitter's training set and the French sentences have only stand-ins, so they are judged apart.
+_UNAVAILABLE = _compact("6.11", "6.15")
+_BINARY = [k for k in _compact(*MAIN_TABLES) if k.task == "binary" and k not in _UNAVAILABLE]
+
+
+def _always_ahead(keys: Sequence[Key], measure: str, lookup: Lookup) -> Evidence:
+    duels = against_bow(lookup, keys, measure)
+    return evidence(wins(duels) == len(duels), duels)
+
+
+def _bow_wins_on_films(lookup: Lookup) -> Evidence:
+    *authors, polarity = duels = against_bow(lookup, _compact("6.8", "6.9"), "accuracy")
+    return evidence(polarity.winner == _BOW and wins(authors, _BOW) >= 3, duels, _BOW)
+
+
+def _mse_is_mixed(lookup: Lookup) -> Evidence:
+    duels = against_bow(lookup, _compact("6.8"), "mse")
+    return evidence(wins(duels) > 0 and wins(duels, _BOW) > 0, duels)
+
+
+def _time_grows_slowly(lookup: Lookup) -> Evidence:
+    sizes = (_SMALL, _MIDDLE)
+    keys = (curve_key(*each) for each in itertools.product(BOOK_CURVES, METHODS, sizes))
+    found = lookup.need(keys, "seconds")
+    rows, growth = [], {}
+    for task, method in itertools.product(BOOK_CURVES, METHODS):
+        small, large = (found[curve_key(task, method, n)].measures["seconds"].value for n in sizes)
+        growth[task, method] = large / small
+        times = number(small, 2), number(large, 2), f"×{number(large / small, 1)}"
+        rows.append([task, METHODS[method], *times])
+    gist = (
+        f"×{number(growth[task, 'compact'], 1)} against ×{number(growth[task, 'bow'], 1)} ({task})"
+        for task in BOOK_CURVES
+    )
+    return Evidence(
+        all(growth[t, "bow"] >= FAR_SLOWER * growth[t, "compact"] for t in BOOK_CURVES),
+        f"Five times the reviews take {', and '.join(gist)}.",
+        ["task", "method", *(f"seconds at {n:,}" for n in sizes), "growth"],
+        rows,
+        left=2,
+    )
+
+
+def _more_data_helps(sizes: Sequence[int], lookup: Lookup) -> Evidence:
+    found = lookup.need(curve_key(task, "compact", n) for task in BOOK_CURVES for n in sizes)
+    rows: list[list[Cell]] = []
+    met, gist = [], []
+    for task in BOOK_CURVES:
+        measure, keys = quality(task), [curve_key(task, "compact", n) for n in sizes]
+        lookup.need(keys, measure)
+        curve = [found[key].measures[measure] for key in keys]
+        steps = itertools.pairwise(merit(measure, point.value) for point in curve)
+        met.append(all(before < after for before, after in steps))
+        gist.append(f"{MEASURES[measure]} {', '.join(number(point.value) for point in curve)}")
+        points = [interval(point.value, point.ci95) for point in curve]
+        rows.append([task, MEASURES[measure], yes_no(met[-1]), *points])
+    columns = ["task", "measure", "improves", *(f"{n:,} reviews" for n in sizes)]
+    return Evidence(all(met), f"{'; '.join(gist)}.", columns, rows, left=3)
+
+
+def _beats_selection(lookup: Lookup) -> Evidence:
+    keys = (r.key for r in published() if r.key.table in SELECTION_TABLES and r.key.method != "bow")
+    found = lookup.need(keys, "accuracy")
+    duels = []
+    for key in _compact(*SELECTION_TABLES):
+        rivals = [result for k, result in found.items() if k.table == key.table and k != key]
+        best = max(rivals, key=lambda result: result.measures["accuracy"].value)
+        duels.append(duel(found[key], best, "accuracy"))
+    return evidence(wins(duels) >= 2, duels)
+
+
+def _repeated_words_are_topical(lookup: Lookup) -> Evidence:
+    from scipy.stats import fisher_exact
+
+    details = lookup.need([WORD_RATIOS])[WORD_RATIOS].details
+    groups = {name: details[name] for name in ("repeated", "others")}
+    if not all(group["words"] for group in groups.values()):
+        raise Untested("One of the two groups has no strongly scored word.")
+    shares = {name: group["same_side"] / group["words"] for name, group in groups.items()}
+    p = fisher_exact([[g["same_side"], g["words"] - g["same_side"]] for g in groups.values()])[1]
+    return Evidence(
+        shares["repeated"] < shares["others"],
+        f"{shares['repeated']:.0%} of {groups['repeated']['words']:,} repeated words keep their "
+        f"side, against {shares['others']:.0%} of {groups['others']['words']:,} others "
+        f"(Fisher's exact p {p_value(p)}).",
+        ["strongly scored words", "count", "keep their side", "share"],
+        [
+            [n, f"{g['words']:,}", f"{g['same_side']:,}", number(shares[n])]
+            for n, g in groups.items()
+        ],
+    )
+
+
+def _more_accurate(where: str, on: str, tasks: str, *tables: str) -> Claim:
+    return Claim(
+        where,
+        f"Compact features are more accurate than bag of words on {on}",
+        f"Their mean accuracy is the higher on {tasks}.",
+        partial(_always_ahead, _compact(*tables), "accuracy"),
+    )
+
+
+def _higher_auc(on: str, tasks: str, keys: Sequence[Key]) -> list[Claim]:
+    rule = f"Their mean AUC is the higher on {tasks}. Bag of words ranks documents by"
+    return [
+        Claim(
+            "6",
+            f"Compact features have the higher AUC on {on}, as the thesis computes it",
+            f"{rule} its learner's outputs, which by default are 0 or 1.",
+            partial(_always_ahead, keys, "auc"),
+        ),
+        Claim(
+            "6",
+            f"Compact features have the higher AUC on {on}, against a fair bag-of-words AUC",
+            f"{rule} SMO's margins.",
+            partial(_always_ahead, keys, "fair-auc"),
+        ),
+    ]
+
+
+def _data_helps(span: str, *sizes: int) -> Claim:
+    return Claim(
+        "6.1.2",
+        f"More data keeps helping compact features, {span}",
+        "On the book curves, AUC rises and MSE falls at each step through "
+        f"{', '.join(f'{n:,}' for n in sizes)} training reviews.",
+        partial(_more_data_helps, sizes),
+    )
+
+
+CLAIMS = (
+    _more_accurate(
+        "6.1.1", "Amazon reviews", "each of the four domains and on all four together", "6.1"
+    ),
+    _more_accurate(
+        "6.2, 6.3.1",
+        "short texts",
+        "snippets, subjectivity and both product tasks",
+        *("6.10", "6.12", "6.13"),
+    ),
+    _more_accurate("6.2.2", "tweets", "the Twitter test set", "6.11"),
+    _more_accurate("6.3.2", "Congress", "both segments and speakers", "6.14"),
+    _more_accurate("6.3.3", "French text", "the French task", "6.15"),
+    Claim(
+        "6.1.3, 6.1.4",
+        "Bag of words is more accurate on long film reviews",
+        "Its mean accuracy is the higher on polarity, and for at least three of the four authors "
+        "of the scale corpus.",
+        _bow_wins_on_films,
+    ),
+    Claim(
+        "6.1.3",
+        "By MSE, neither method wins throughout on rated film reviews",
+        "Each method has the lower mean MSE for at least one of the four authors.",
+        _mse_is_mixed,
+    ),
+    *_higher_auc(
+        "every public binary task",
+        f"each of the {len(_BINARY)} binary tasks of Tables 6.1 and 6.9 to 6.14 other than Twitter",
+        _BINARY,
+    ),
+    *_higher_auc(
+        "the other binary tasks",
+        "Twitter, the French task, and the book curve at 1,000, 2,000 and 5,000 reviews",
+        [*_UNAVAILABLE, *(curve_key("binary", "compact", n) for n in (_SMALL, 2000, _MIDDLE))],
+    ),
+    Claim(
+        "6.1.2",
+        "The time of compact features grows far more slowly with the data",
+        f"On both book curves, from {_SMALL:,} to {_MIDDLE:,} training reviews, the time of bag of "
+        f"words grows by at least {FAR_SLOWER} times the factor of compact features. Each time "
+        "includes tokenising and labelling the 10,000 test reviews.",
+        _time_grows_slowly,
+    ),
+    _data_helps("up to 30,000 reviews", _SMALL, _MIDDLE, 30_000),
+    _data_helps("up to 300,000 reviews", 30_000, 75_000, 150_000, 300_000),
+    Claim(
+        "6.4",
+        "Compact features beat chi-squared and information-gain selection on two of three sets",
+        "Their mean accuracy is above that of the best selection, of either kind and any size, on "
+        "at least two of electronics, subjectivity and snippets.",
+        _beats_selection,
+    ),
+    Claim(
+        "7.2.2",
+        "Words that repeat within a document mark its topic, not its sentiment",
+        "The thesis gives only examples, so this test is ours. Take the words of the book reviews "
+        f"whose precision is at least {STRONG} from 0.5. Those with {REPEATED:g} or more "
+        "occurrences per document keep their side in the other three Amazon domains less often "
+        "than the rest do.",
+        _repeated_words_are_topical,
+    ),
+)

@@ -1,1 +1,0 @@
-"""The report of a result folder: verdicts, claims, tables and figures."""

@@ -1,0 +1,1 @@
+"""Studies: datasets, methods and folds, run into results that are kept, compared and judged."""

@@ -1,0 +1,75 @@
+"""A job's folds as ARFF files, each pair with the WEKA command that repeats it.
+
+Features are fitted on each training part alone. One file of the whole corpus would carry every
+test label in its word scores, so there is none.
+"""
+
+import json
+import shlex
+import shutil
+from collections.abc import Iterator
+from pathlib import Path
+
+from rich.filesize import decimal as file_size
+
+from weka_compact.bridge.arff import write_arff
+from weka_compact.bridge.command_line import java_command
+from weka_compact.bridge.learners import BAYES_NET
+from weka_compact.bridge.training import train
+from weka_compact.errors import InputError
+from weka_compact.measures.splits import Fold
+from weka_compact.models.methods import Supervised
+from weka_compact.storage import write_text
+from weka_compact.studies.jobs import Job, short_digest
+
+TRAINING, TEST, SCRIPT = "train.arff", "test.arff", "repeat.sh"
+
+
+def obstacle(job: Job) -> str | None:
+    """Why the job cannot be exported, if it cannot."""
+    if not isinstance(job.method, Supervised):
+        return "Its method is not plain supervised learning, which is all that export covers."
+    return None if job.folds else "It trains no classifier, so it has no folds."
+
+
+def job_folder(job: Job, out: Path, name: str) -> Path:
+    """Other settings or another seed get another folder, so that their folds never mix."""
+    return out / f"{name}_{short_digest([job.signature, job.folds[0].digest])[:8]}"
+
+
+def export_job(
+    job: Job, folder: Path, folds: int | None = None, sparse: bool | None = None
+) -> Iterator[Path]:
+    """Write the job's first `folds` folds, and yield the folder of each once it is whole."""
+    if reason := obstacle(job):
+        raise InputError(f"{job.name} cannot be exported. {reason}")
+    write_text(folder / "signature.json", json.dumps(job.signature, indent=2) + "\n")
+    chosen = job.folds[:folds]
+    for number, fold in enumerate(chosen):
+        place = folder / f"fold-{number:03}"
+        _export_fold(job, fold, place, sparse)
+        yield place
+        needed, free = fold_bytes(place) * (len(chosen) - number - 1), shutil.disk_usage(place).free
+        if needed > free:
+            raise InputError(
+                f"The other folds of {job.name} need {file_size(needed)}, and {folder} has room "
+                f"for {file_size(free)}. Lower --folds, or choose another --out."
+            )
+
+
+def fold_bytes(place: Path) -> int:
+    """The size of an exported fold."""
+    return sum((place / name).stat().st_size for name in (TRAINING, TEST, SCRIPT))
+
+
+def _export_fold(job: Job, fold: Fold, place: Path, sparse: bool | None) -> None:
+    assert isinstance(job.method, Supervised)
+    data, learner = job.data, job.method.learner
+    encoder, rows, test_rows = job.method.encode(data, fold)
+    names = encoder.names()
+    for file, matrix, part in ((TRAINING, rows, fold.train), (TEST, test_rows, fold.test)):
+        write_arff(place / file, matrix, data.labels[part], data.classes, names, job.name, sparse)
+    if learner.class_name == BAYES_NET:  # only a fit shows whether its cut points clash
+        learner = train(learner, rows, data.labels[fold.train], data.classes).learner
+    command = shlex.join(java_command(learner, TRAINING, TEST))
+    write_text(place / SCRIPT, f'#!/bin/sh\ncd -- "$(dirname -- "$0")" || exit\n{command}\n')

@@ -1,0 +1,55 @@
+"""A job is one method on the folds of one set of documents."""
+
+import dataclasses
+import hashlib
+import json
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+from weka_compact import __version__
+from weka_compact.bridge.learners import Learner
+from weka_compact.bridge.releases import find_release
+from weka_compact.measures.splits import Fold
+from weka_compact.models.methods import Method
+from weka_compact.text.documents import Documents
+
+
+@dataclass(frozen=True, eq=False)
+class Job:
+    name: str
+    data: Documents
+    method: Method
+    folds: list[Fold]
+
+    @cached_property
+    def signature(self) -> dict[str, Any]:
+        """All that a prediction depends on, apart from the rows of its fold."""
+        return {
+            "weka_compact": __version__,
+            "documents": self.data.digest,
+            "method": describe(self.method),
+        }
+
+    @property
+    def test_to_train(self) -> float:
+        """The ratio of test to training documents, for the corrected t-test."""
+        trained = sum(len(fold.train) for fold in self.folds)
+        return sum(len(fold.test) for fold in self.folds) / max(trained, 1)
+
+
+def describe(value: Any) -> Any:
+    """Settings as JSON types. A learner is described by its WEKA's version, not its path."""
+    if isinstance(value, Learner):
+        return {"command": value.command, "weka": find_release(value.weka).version}
+    if dataclasses.is_dataclass(value):
+        fields = {f.name: describe(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        return {"kind": type(value).__name__, **fields}
+    if isinstance(value, tuple | list):
+        return [describe(item) for item in value]
+    return value
+
+
+def short_digest(value: Any) -> str:
+    """A file name that changes with any part of a JSON value."""
+    return hashlib.sha256(json.dumps(value, sort_keys=True).encode()).hexdigest()[:16]

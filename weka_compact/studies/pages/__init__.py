@@ -1,0 +1,1 @@
+"""The blocks that any study gets: its verdicts, claims and tables."""

@@ -1,0 +1,89 @@
+"""The one rule that gives each published value its verdict."""
+
+import math
+from collections import Counter
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass
+
+from scipy.special import stdtrit
+
+from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, Published, published
+from weka_compact.studies.result import Result
+
+COMPARED = ("agrees", "close", "differs")
+VERDICTS = (*COMPARED, "other-data", "no-data", "not-run", "failed", "quoted", "timing")
+VOCABULARY_TOLERANCE = 0.02
+_FLOATING_POINT = 1e-12
+
+
+@dataclass(frozen=True)
+class Judged:
+    """A published value beside ours. `gap` is ours less theirs; within `tolerance` it agrees."""
+
+    published: Published
+    verdict: str
+    note: str = ""
+    measured: float = math.nan
+    ci95: float = math.nan
+    folds: int = 0
+    gap: float = math.nan
+    tolerance: float = math.nan
+
+
+def judge(row: Published, result: Result | None) -> Judged:
+    """A value far above the paper's differs just as one far below it does."""
+    if row.key.method in QUOTED_METHODS:
+        return Judged(row, "quoted")
+    if result is None:
+        return Judged(row, "not-run")
+    if result.state != "done":
+        return Judged(row, result.state, result.note)
+    ours = result.measures[row.metric]
+    notes, gap, tolerance = [result.note], ours.value - float(row.value), math.nan
+    if row.metric == "seconds":
+        verdict, gap = "timing", math.nan
+    elif result.other_data:
+        verdict = "other-data"
+    else:
+        tolerance, wider = _tolerances(row, _at_paper_folds(ours.ci95, result))
+        size = abs(gap) - _FLOATING_POINT
+        verdict = "agrees" if size <= tolerance else "close" if size <= wider else "differs"
+    if result.folds < result.paper_folds:
+        whose = "paper's" if row.key.source == THESIS else "protocol's"
+        notes.append(f"{result.folds} of the {whose} {result.paper_folds} folds.")
+    note = " ".join(filter(None, notes))
+    return Judged(row, verdict, note, ours.value, ours.ci95, result.folds, gap, tolerance)
+
+
+def _at_paper_folds(ci95: float, result: Result) -> float:
+    """Our half-width had we run as many folds as the paper, so that noise buys no agreement."""
+    ours, theirs = result.folds, result.paper_folds
+    if not 1 < ours < theirs:
+        return ci95
+    student = stdtrit(theirs - 1, 0.975) / stdtrit(ours - 1, 0.975)
+    return float(ci95 * student * math.sqrt(ours / theirs))
+
+
+def _tolerances(row: Published, ours: float) -> tuple[float, float]:
+    """The largest gap that agrees, and the largest that is close."""
+    if row.metric == "features":
+        return (VOCABULARY_TOLERANCE * float(row.value),) * 2
+    if row.ci95:
+        return float(row.ci95) + row.rounding, float(row.ci95) + ours
+    return ours, 2 * ours
+
+
+def judge_all(results: Mapping[Key, Result]) -> list[Judged]:
+    """Every published value, in the papers' order."""
+    return [judge(row, results.get(row.key)) for row in published()]
+
+
+def comparable(rows: Iterable[Judged], with_interval: bool) -> Counter[str]:
+    """Verdict counts of the values with, or without, a published interval; majority rows apart."""
+    return Counter(
+        row.verdict
+        for row in rows
+        if row.verdict in COMPARED
+        and row.published.key.method != "majority"
+        and bool(row.published.ci95) == with_interval
+    )

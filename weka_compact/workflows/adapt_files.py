@@ -1,0 +1,127 @@
+"""From a user's source, target and labelled files to `Material`."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from pathlib import Path
+
+import numpy as np
+import pyarrow as pa
+
+from weka_compact.adaptation.material import NO_LABEL, Material, Texts
+from weka_compact.errors import InputError
+from weka_compact.files.columns import choose_columns, texts_of
+from weka_compact.files.labelled import Examples, LabelledFile, Say, has_text, read_examples
+from weka_compact.files.labels import Task
+from weka_compact.files.matching import match_labels, one_class
+from weka_compact.files.options import Reading
+from weka_compact.measures.splits import shuffled
+from weka_compact.text.arrays import take
+
+
+@dataclass(frozen=True)
+class Samples:
+    """The most documents to take from each source and from the target; 0 means all."""
+
+    source: int
+    target: int
+    seed: int
+
+
+def read_material(
+    sources: Sequence[Path],
+    target: Path,
+    labelled: Path | None,
+    reading: Reading,
+    positive: Sequence[str],
+    samples: Samples,
+    say: Say,
+    warn: Say,
+) -> Material:
+    """The material, having said what each file holds."""
+    paths = [*sources, *filter(None, [labelled])]
+    if len({path.resolve() for path in paths}) < len(paths):
+        raise InputError("A file is given twice among --source and --labelled. Give each once.")
+    files = [LabelledFile(path, reading, lenient=True) for path in paths]
+    unlabelled, columns = _read_target(target, reading, samples, say)
+    _require_named_columns(reading, files, columns)
+    tasks = match_labels(files, positive)
+    examples = [_examples(file, task, say) for file, task in zip(files, tasks, strict=True)]
+    domains = tuple(_sample(found, samples, say) for found in examples[: len(sources)])
+
+    texts = examples[-1].texts() if labelled else []
+    labels = examples[-1].labels if labelled else np.zeros(0, int)
+    have_labels = set(texts)
+    rest = [text for text in unlabelled if text not in have_labels]
+    if repeated := len(unlabelled) - len(rest):
+        say(f"{repeated:,} target documents are among the labelled ones, and count once.")
+    if leaked := len(have_labels.intersection(t for domain in domains for t in domain.texts)):
+        warn(
+            f"{leaked:,} labelled target documents are also in a source, which flatters the "
+            "methods that read sources. Remove them from it for a fair comparison."
+        )
+    whole = Texts(texts + rest, np.append(labels, np.full(len(rest), NO_LABEL)))
+    alike = len({task.classes for task in tasks}) == 1
+    classes = tasks[0].classes if alike else ("negative", "positive")
+    return Material(domains, whole, classes, columns)
+
+
+def _require_named_columns(
+    reading: Reading, files: list[LabelledFile], target_columns: tuple[str, ...]
+) -> None:
+    """Files may name their columns differently, but a name that none of them has is a slip."""
+    used = {name.casefold() for name in target_columns}
+    used |= {str(n).casefold() for f in files for n in (*f.columns.text, f.columns.label)}
+    for option, names in (("--text", reading.text), ("--label", [reading.label])):
+        for name in filter(None, names):
+            if name.casefold() not in used:
+                raise InputError(f"No file has a column named {name!r} for {option}.")
+
+
+def _examples(file: LabelledFile, task: Task, say: Say) -> Examples:
+    [examples] = read_examples([file], task, say)
+    say(task.describe())
+    if len(found := np.unique(examples.labels)) == 1:
+        raise one_class(file, task.classes[found[0]])
+    return examples
+
+
+def _sample(examples: Examples, samples: Samples, say: Say) -> Texts:
+    """At most so many documents, in the file's proportions and with both classes."""
+    kept = np.arange(len(examples))
+    if 0 < samples.source < len(examples):
+        order = shuffled(len(examples), samples.seed)
+        by_class = order[np.argsort(examples.labels[order], kind="stable")]
+        size = max(samples.source, 2)
+        kept = np.sort(by_class[np.linspace(0, len(order) - 1, size).round().astype(int)])
+        say(f"{examples.file.name}: using a sample of {size:,}; --source-rows 0 uses all.")
+    chunks = examples.file.chunks(examples.rows[kept])
+    return Texts([text for texts, _ in chunks for text in texts.to_pylist()], examples.labels[kept])
+
+
+def _read_target(
+    path: Path, reading: Reading, samples: Samples, say: Say
+) -> tuple[list[str], tuple[str, ...]]:
+    """The target's texts. Any label column that it has is never read."""
+    table = reading.open(path)
+    columns = choose_columns(table, reading.within(table).text, need_label=False)
+    random, rows, written = np.random.RandomState(samples.seed), 0, 0
+    kept, lots = pa.nulls(0, pa.string()), np.zeros(0)
+    for batch in table.batches():
+        texts = texts_of(batch, columns)
+        texts = take(texts, np.flatnonzero(has_text(texts)))
+        rows, written = rows + batch.num_rows, written + len(texts)
+        kept, lots = pa.concat_arrays([kept, texts]), np.append(lots, random.rand(len(texts)))
+        if 0 < samples.target < len(kept):  # the lowest lots are a uniform sample of all so far
+            winners = np.sort(np.argsort(lots)[: samples.target])
+            kept, lots = take(kept, winners), lots[winners]
+    if not written:
+        raise InputError(f"No row of {table.name} has text. Check --text.")
+    shown = " + ".join(map(repr, columns.text))
+    say(f"{table.name}: {written:,} target documents; text from {shown}, no label read.")
+    for note in table.notes:
+        say(note)
+    if rows > written:
+        say(f"Left out {rows - written:,} with no text.")
+    if len(kept) < written:
+        say(f"{table.name}: using a sample of {len(kept):,}; --target-rows 0 uses all.")
+    return kept.to_pylist(), columns.text
