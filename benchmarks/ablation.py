@@ -1,32 +1,30 @@
 """The plus preset with each of its ideas taken out, on the three corpora that it was chosen on."""
 
 import dataclasses
-from collections.abc import Iterator
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
-import numpy as np
-
-import data_prep
-from benchmarks.common import run
+from benchmarks.common import run, show_table
 from weka_compact.bridge.learners import Learner
-from weka_compact.cli.console import print_table, progress
+from weka_compact.cli.console import progress, warn
 from weka_compact.features.base import Encoder, Matrix
 from weka_compact.features.plus import Plus
-from weka_compact.measures.splits import Fold, cross_validation
+from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Supervised
-from weka_compact.models.presets import PLUS_LEARNER, Recipe
-from weka_compact.studies.estimates import estimate
-from weka_compact.studies.folder import fold_store
-from weka_compact.studies.jobs import Job
+from weka_compact.models.recipes import METHODS, Recipe
+from weka_compact.studies.corpora import CorpusDataset, Library
+from weka_compact.studies.designs import CrossValidation
 from weka_compact.studies.runner import Runner
+from weka_compact.studies.store import FoldStore
+from weka_compact.studies.study import Study, grid, run_study
 from weka_compact.text.documents import Documents
 
 TASKS = (
     *((name, "accuracy") for name in ("amazon-electronics", "snippets", "scale-rhodes")),
     ("scale-rhodes", "mse"),
 )
-PLUS = Recipe("plus").analyser()
+PLUS = METHODS["plus"]
 
 
 @dataclass(frozen=True)
@@ -65,35 +63,27 @@ VARIANTS: dict[str, tuple[dict, dict]] = {
 }
 
 
-def _jobs(name: str, ordinal: bool, seed: int) -> Iterator[Job]:
-    corpus = data_prep.load(name, progress=True)
-    labels = corpus.labels if ordinal else corpus.positive.astype(int)
-    classes = corpus.classes if ordinal else ("negative", "positive")
-    folds = cross_validation(len(labels), 10, 1, seed)
-    full = Documents(PLUS.count(corpus.texts), labels, classes, corpus.positive)
-    for variant, (terms, changes) in VARIANTS.items():
-        data = full
-        if terms:
-            counts = dataclasses.replace(PLUS, **terms).count(corpus.texts)
-            data = Documents(counts, labels, classes, corpus.positive)
-        if ordinal or not changes.keys() & {"whole_scale", "least_squares"}:
-            method = Ablated(Plus(), Learner(PLUS_LEARNER), least_squares=ordinal)
-            yield Job(variant, data, dataclasses.replace(method, **changes), folds)
+def _recipe(terms: dict, changes: dict) -> Recipe:
+    def build(*given: Any) -> Ablated:
+        return Ablated(**vars(PLUS.build(*given)) | changes)
+
+    recipe = dataclasses.replace(PLUS, build=build, terms=dataclasses.replace(PLUS.terms, **terms))
+    return recipe.changed(tokeniser=recipe.terms.tokeniser)
 
 
 def main(out: Path = Path("results"), seed: int = 1) -> None:
     """Finished folds are kept in OUT."""
-    table = {variant: dict.fromkeys(TASKS, np.nan) for variant in VARIANTS}
+    library, recipes = Library(warn), {name: _recipe(*each) for name, each in VARIANTS.items()}
+    tasks = {(n, "ordinal" if metric == "mse" else "binary"): metric for n, metric in TASKS}
+    datasets = {task: CorpusDataset(library, *task) for task in tasks}
+    experiments = grid("ablation", datasets, recipes, CrossValidation(seed=seed))
+    rows = {variant: [variant] for variant in VARIANTS}
     with progress() as report:
-        runner = Runner(store=fold_store(out), progress=report)
-        for name, metric in TASKS:
-            for job, outcomes in runner.outcomes(_jobs(name, metric == "mse", seed)):
-                table[job.name][name, metric] = estimate(job, outcomes)[metric].value
-    rows = [
-        [variant, *("" if np.isnan(value) else f"{value:.3f}" for value in values.values())]
-        for variant, values in table.items()
-    ]
-    print_table(["variant", *map(" ".join, TASKS)], rows)
+        runner = Runner(store=FoldStore.within(out), progress=report)
+        for result, _ in run_study(Study("ablation", "Ablation", experiments), runner):
+            found = result.get(tasks[result.key.dataset, result.key.task])
+            rows[result.key.method].append(f"{found.value:.3f}" if found else result.state)
+    show_table(["variant", *map(" ".join, TASKS)], rows.values())
 
 
 if __name__ == "__main__":

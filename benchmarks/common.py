@@ -1,20 +1,15 @@
 """What the benchmarks share."""
 
-import json
 import sys
-from collections.abc import Callable
-from pathlib import Path
-from typing import Any
+from collections.abc import Callable, Iterable, Sequence
 
+from weka_compact.cli.console import show
 from weka_compact.errors import WekaCompactError
-from weka_compact.storage import write_text
+from weka_compact.report.document import Table
 
 
-def kept(path: Path, measure: Callable[[], Any]) -> Any:
-    """Measure once and keep the answer, so that a stopped benchmark resumes."""
-    if not path.exists():
-        write_text(path, json.dumps(measure()))
-    return json.loads(path.read_text("utf-8"))
+def show_table(columns: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
+    show(Table("", columns, list(rows), left))
 
 
 def run(main: Callable[..., None]) -> None:

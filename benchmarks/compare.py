@@ -3,6 +3,7 @@
 import tempfile
 import time
 from collections.abc import Callable
+from dataclasses import dataclass
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -10,20 +11,25 @@ from typing import Any
 import numpy as np
 from matplotlib.axes import Axes
 
-import data_prep
-from benchmarks.common import kept, run
+from benchmarks.common import run, show_table
 from benchmarks.peers import FastText, Nbsvm, TfIdf
 from weka_compact import CompactClassifier
-from weka_compact.cli.console import print_table, say
+from weka_compact.cli.console import progress, say, warn
 from weka_compact.formatting import p_value
-from weka_compact.measures.quality import accuracy, mse
-from weka_compact.measures.splits import cross_validation
-from weka_compact.measures.statistics import paired_t_test
+from weka_compact.measures.splits import Fold
+from weka_compact.models.methods import Outcome
+from weka_compact.models.recipes import Recipe
 from weka_compact.replication.gaudette.experiments import CORE_TASKS
 from weka_compact.report import plots
+from weka_compact.studies.comparison import compare
+from weka_compact.studies.corpora import CorpusDataset, Library
+from weka_compact.studies.designs import CrossValidation
+from weka_compact.studies.result import Result
+from weka_compact.studies.runner import Runner
+from weka_compact.studies.store import FoldStore
+from weka_compact.studies.study import Study, grid, run_study
+from weka_compact.text.documents import Documents
 
-FOLDS = 10
-DEVELOPMENT = ("amazon-electronics", "snippets", "scale-rhodes")
 WANG_AND_MANNING = {"snippets": 0.794, "polarity": 0.8945, "subjectivity": 0.9318}
 PRESETS = ("thesis", "plus")
 # The defaults of these two peers suit large corpora, so they get the usual settings for small ones.
@@ -33,57 +39,60 @@ PEERS: dict[str, Callable[[], Any]] = {
     "fasttext": partial(FastText, epoch=50, lr=1.0, wordNgrams=2, dim=10, thread=1),
 }
 
-Results = dict[str, dict[str, dict[str, list[float]]]]
+Results = dict[str, dict[str, Result]]
+LIBRARY = Library(warn)
 
 
-def measure(method: str, corpus: data_prep.Corpus, task: str, seed: int) -> dict[str, list[float]]:
-    say(f"{corpus.name} {task}: {method}")
-    texts = np.array(corpus.texts, object)
-    labels = corpus.positive.astype(int) if task == "binary" else corpus.labels
-    found: dict[str, list[float]] = {"accuracy": [], "mse": [], "seconds": []}
-    for fold in cross_validation(len(labels), FOLDS, 1, seed):
-        model: Any = PEERS[method]() if method in PEERS else _preset(method, corpus, task)
+@dataclass(frozen=True)
+class FromText:
+    """A preset or peer on a corpus's raw texts. Its seconds are the process's, so run it alone."""
+
+    name: str
+    corpus: str
+
+    def run(self, data: Documents, fold: Fold) -> Outcome:
+        corpus = LIBRARY.corpus(self.corpus)
+        tokeniser = corpus.tokeniser if self.name == "thesis" else None  # as in the replication
+        ours = partial(CompactClassifier, preset=self.name, tokeniser=tokeniser)
+        model, texts = PEERS.get(self.name, ours)(), np.array(corpus.texts, object)
         started = time.process_time()
-        model.fit(texts[fold.train], labels[fold.train])
-        found["seconds"].append(time.process_time() - started)
+        model.fit(texts[fold.train], data.labels[fold.train])
+        facts = {"seconds": time.process_time() - started}
+        with tempfile.TemporaryDirectory() as folder:
+            model.save(path := Path(folder) / "model")
+            facts["megabytes"] = path.stat().st_size / 1e6
         predicted = model.predict(texts[fold.test])
-        found["accuracy"].append(accuracy(labels[fold.test], predicted))
-        found["mse"].append(mse(labels[fold.test], predicted))
-    with tempfile.TemporaryDirectory() as folder:
-        model.save(path := Path(folder) / "model")
-        return found | {"megabytes": [path.stat().st_size / 1e6]}
+        return Outcome(predicted, np.eye(len(data.classes))[predicted], facts=facts)
 
 
-def _preset(name: str, corpus: data_prep.Corpus, task: str) -> CompactClassifier:
-    """The thesis preset gets the corpus's own tokeniser, as in the replication."""
-    tokeniser = corpus.tokeniser if name == "thesis" else None
-    return CompactClassifier(preset=name, tokeniser=tokeniser)
+def _study(seed: int) -> Study:
+    experiments = []
+    for name, task in CORE_TASKS:
+        recipes = {
+            method: Recipe(method, "", partial(lambda built, *_: built, FromText(method, name)))
+            for method in (*PRESETS, *(PEERS if task == "binary" else ()))
+        }
+        dataset = {(name, task): CorpusDataset(LIBRARY, name, task)}
+        experiments += grid("compare", dataset, recipes, CrossValidation(seed=seed), ("mse",))
+    return Study("compare", "The presets against peers", experiments)
 
 
 def _mean(results: Results, method: str, metric: str) -> float:
     middle = np.median if metric == "seconds" else np.mean  # the first fit also starts Java
-    return float(np.mean([middle(found[method][metric]) for found in results.values()]))
+    return float(np.mean([middle(r[method].measures[metric].per_fold) for r in results.values()]))
 
 
 def _print(results: Results, metric: str, against: str) -> None:
     methods = list(next(iter(results.values())))
     rows = []
     for name, found in results.items():
-        test = paired_t_test(found["plus"][metric], found[against][metric], 1 / (FOLDS - 1))
-        values = [f"{np.mean(found[method][metric]):.4f}" for method in methods]
-        shown = name + " *" * (name in DEVELOPMENT)
-        rows.append([shown, *values, f"{test.difference:+.4f}", p_value(test.p_corrected)])
-    held_out = {name: found for name, found in results.items() if name not in DEVELOPMENT}
-    for name, part in (("mean", results), ("mean without *", held_out)):
-        if part:
-            gap = _mean(part, "plus", metric) - _mean(part, against, metric)
-            rows.append(
-                [name, *(f"{_mean(part, m, metric):.4f}" for m in methods), f"{gap:+.4f}", ""]
-            )
-    for name, key in (("CPU seconds a fit", "seconds"), ("model, MB", "megabytes")):
-        rows.append([name, *(f"{_mean(results, m, key):.2f}" for m in methods), "", ""])
+        test = compare(found["plus"], found[against], metric)
+        values = [f"{found[method].measures[metric].value:.4f}" for method in methods]
+        rows.append([name, *values, f"{test.difference:+.4f}", p_value(test.p_corrected)])
+    for name, key in (("mean", metric), ("CPU seconds", "seconds"), ("model, MB", "megabytes")):
+        rows.append([name, *(f"{_mean(results, m, key):.4f}" for m in methods), "", ""])
     print()
-    print_table([metric, *methods, f"plus - {against}", "corrected p"], rows)
+    show_table([metric, *methods, f"plus - {against}", "corrected p"], rows)
 
 
 def _draw(results: Results, key: str, label: str, axes: Axes) -> None:
@@ -96,25 +105,18 @@ def _draw(results: Results, key: str, label: str, axes: Axes) -> None:
 
 
 def main(out: Path = Path("results/compare"), seed: int = 1) -> None:
-    """Finished measurements are kept in OUT. Delete it to measure afresh."""
+    """Finished folds are kept in OUT."""
     tasks: dict[str, Results] = {"binary": {}, "ordinal": {}}
-    for name, task in CORE_TASKS:
-        try:
-            corpus = data_prep.load(name, progress=True)
-        except data_prep.CorpusUnavailable as reason:
-            say(f"Left out {name}: {reason}")
-            continue
-        tasks[task][name] = {
-            method: kept(
-                out / f"{name}-{task}-{method}-{seed}-{corpus.digest}.json",
-                partial(measure, method, corpus, task, seed),
-            )
-            for method in (*PRESETS, *(PEERS if task == "binary" else ()))
-        }
+    with progress() as report:
+        for result, _ in run_study(_study(seed), Runner(1, FoldStore.within(out), progress=report)):
+            if result.state == "done":
+                tasks[result.key.task].setdefault(result.key.dataset, {})[result.key.method] = (
+                    result
+                )
     if binary := tasks["binary"]:
         _print(binary, "accuracy", "nbsvm")
         for name in WANG_AND_MANNING.keys() & binary.keys():
-            ours = np.mean(binary[name]["nbsvm"]["accuracy"])
+            ours = binary[name]["nbsvm"].measures["accuracy"].value
             print(f"NBSVM on {name}: {ours:.4f} here, {WANG_AND_MANNING[name]} published")
         panels = [
             partial(_draw, binary, "seconds", "CPU seconds to train"),
@@ -124,7 +126,7 @@ def main(out: Path = Path("results/compare"), seed: int = 1) -> None:
         say(f"Wrote {out / 'compare.png'}.")
     if tasks["ordinal"]:
         _print(tasks["ordinal"], "mse", "thesis")
-    print("* Plus's setting was chosen on this corpus.")
+    print("Plus was designed on the two-class corpora, so none of them is held out.")
 
 
 if __name__ == "__main__":

@@ -7,10 +7,9 @@ from functools import partial
 import numpy as np
 
 import data_prep
-from benchmarks.common import run
+from benchmarks.common import run, show_table
 from benchmarks.peers import StockWeka
 from weka_compact.bridge.learners import SMO, Learner
-from weka_compact.cli.console import print_table
 from weka_compact.features.bag import BagOfWords
 from weka_compact.features.compact import Compact
 from weka_compact.measures.quality import accuracy
@@ -58,7 +57,7 @@ def main(name: str = "polarity", slow_folds: int = 3) -> None:
         seconds[label] += tokenising * (label != PEER)
         right[label] = accuracy(np.concatenate([labels[f.test] for f in timed]), predictions[label])
     print(f"{name}, {vocabulary:,} words; 100 folds of compact features, {slow_folds} of the rest")
-    print_table(
+    show_table(
         ["method", "seconds a fold", "times faster", "accuracy"],
         (
             [k, f"{s:.3f}", f"{seconds[PEER] / s:.1f}", f"{right[k]:.3f}"]

@@ -17,9 +17,9 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from benchmarks.common import run
+from benchmarks.common import run, show_table
 from benchmarks.processes import Cost, in_turns, once, python
-from weka_compact.cli.console import print_table, say
+from weka_compact.cli.console import say
 from weka_compact.errors import WekaCompactError
 
 OURS = {
@@ -88,11 +88,11 @@ def _report(source: str, bench: Bench, thorough: bool) -> dict[str, dict]:
         cost = costs["compact"][10 * whole] = once(bench.train("compact", "tenfold"))
         rows.append([*_row("compact, resampled", 10 * whole, cost, costs["compact"][whole]), ""])
     print(f"\nTraining on {source}, tested on {len(bench.truth):,} more documents")
-    print_table(
+    show_table(
         ["method", "documents", "seconds", "range", "× compact", "peak MB", "accuracy"], rows
     )
     print(f"\nPredicting {whole:,} documents")
-    print_table(
+    show_table(
         ["method", "documents a second", "× tfidf", "peak MB"],
         (
             [
@@ -118,7 +118,7 @@ def _learner_rows(task: str, bench: Bench) -> None:
             cost = once(bench.train("compact", whole, "--learner-rows", size))
             rows.append([f"{size:,}", f"{cost.seconds:.2f}", f"{bench.accuracy('compact'):.4f}"])
     print(f"\n{task}")
-    print_table(["learner rows", "seconds", "accuracy"], rows, left=0)
+    show_table(["learner rows", "seconds", "accuracy"], rows, left=0)
 
 
 @contextmanager

@@ -6,16 +6,16 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
 
-from benchmarks.common import run
+from benchmarks.common import run, show_table
 from weka_compact.bridge.instances import make_header, make_instances
 from weka_compact.bridge.jvm import start
 from weka_compact.bridge.training import create
-from weka_compact.cli.console import print_table
+from weka_compact.defaults import LEARNER_ROWS
 from weka_compact.features.totals import Totals
 from weka_compact.files.labelled import Examples, LabelledFile
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.measures.splits import learner_sample, shuffled
-from weka_compact.models.presets import LEARNER_ROWS, Recipe
+from weka_compact.models.recipes import METHODS
 from weka_compact.text.counts import stack
 
 
@@ -28,7 +28,7 @@ def main(path: Path) -> None:
         yield
         seconds[name] += time.perf_counter() - started
 
-    analyser, method, totals = Recipe().analyser(), Recipe().method(2, True), Totals()
+    analyser, method, totals = METHODS["compact"].analyser(), METHODS["compact"].method(), Totals()
     with stage("reading"):
         file = LabelledFile(path, Reading())
         examples = Examples.of(file, Labelling().task([file]))
@@ -52,7 +52,7 @@ def main(path: Path) -> None:
     with stage("learning"):
         classifier.buildClassifier(instances)
     total = sum(seconds.values())
-    print_table(
+    show_table(
         ["stage", "seconds", "share"],
         ([name, f"{spent:.2f}", f"{spent / total:.0%}"] for name, spent in seconds.items()),
     )

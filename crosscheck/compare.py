@@ -12,14 +12,15 @@ import numpy as np
 import weka_compact
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
-from weka_compact.cli.console import print_table, progress
+from weka_compact.cli.console import progress, show
 from weka_compact.errors import WekaCompactError
-from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact
 from weka_compact.measures.splits import cross_validation
-from weka_compact.models.methods import Supervised, bag_of_words
-from weka_compact.replication.library import Library, NoData
-from weka_compact.replication.settings import Settings
+from weka_compact.models.methods import Supervised
+from weka_compact.models.recipes import METHODS
+from weka_compact.report.document import Table
+from weka_compact.studies.corpora import CorpusDataset, Library
+from weka_compact.studies.datasets import NoData
 from weka_compact.studies.export import export_job
 from weka_compact.studies.jobs import Job
 from weka_compact.text.counts import Analyser
@@ -35,8 +36,11 @@ Route = Callable[[Path, Learner], tuple[np.ndarray, np.ndarray]]
 def _tasks() -> tuple[str, Documents, Documents]:
     """The data's name, then its documents with two classes and with ratings."""
     try:
-        library = Library(Settings())
-        binary, ordinal = (library.dataset(CORPUS, task) for task in ("binary", "ordinal"))
+        library = Library()
+        binary, ordinal = (
+            CorpusDataset(library, CORPUS, task).load(METHODS["compact"])
+            for task in ("binary", "ordinal")
+        )
         return CORPUS, binary.documents, ordinal.documents
     except NoData:
         pass
@@ -56,7 +60,7 @@ def _cases(binary: Documents, ordinal: Documents) -> Iterator[tuple[str, Documen
     for weka in GENERATIONS:
         for name, data in (("smo-poly", binary), ("smo-puk", binary), ("bayesnet", ordinal)):
             yield name, data, Supervised(Compact(), Learner.named(name, weka))
-        yield "bag of words", binary, bag_of_words(RareWords(), weka)
+        yield "bag of words", binary, METHODS["bow"].changed(weka=weka).method()
 
 
 def _differences(job: Job, learner: Learner, route: Route) -> Iterator[tuple[int, float]]:
@@ -85,7 +89,8 @@ def _check(route: Route, allowed: dict[str, float], folds: int) -> bool:
             verdict = "same" if not any(wrong) and np.max(gaps) <= limit else "DIFFERS"
             figures = f"{sum(wrong)} of {tested}", f"{np.max(gaps):.1e}", f"{limit:.1e}"
             rows.append([release.version, name, *figures, verdict])
-    print_table(["WEKA", "learner", "other labels", "largest gap", "allowed", "verdict"], rows, 2)
+    columns = ["WEKA", "learner", "other labels", "largest gap", "allowed", "verdict"]
+    show(Table("", columns, rows, 2))
     return all(row[-1] == "same" for row in rows)
 
 

@@ -12,7 +12,7 @@ import numpy as np
 import pytest
 from hypothesis import settings
 
-from weka_compact.adaptation.material import NO_LABEL, Material, Texts
+from weka_compact.adaptation.material import NO_LABEL, Domain, Material
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 
@@ -149,7 +149,7 @@ def made_up(name, size, seed):
         words = [f"{('bad', 'good')[s]}{random.randint(3)}" for s in sides[:4]]
         words += [f"{name}{('poor', 'fine')[s]}{random.randint(3)}" for s in sides[4:]]
         texts.append(" ".join([*words, *random.choice([f"w{n}" for n in range(30)], 6)]))
-    return Texts(texts, labels)
+    return Domain(texts, labels)
 
 
 @pytest.fixture(scope="session")
@@ -164,4 +164,4 @@ def material(domains):
     """Three sources, and a target of which the first 40 documents are labelled."""
     *sources, target = domains.values()
     labels = np.where(np.arange(len(target.labels)) < 40, target.labels, NO_LABEL)
-    return Material(tuple(sources), Texts(target.texts, labels), ("no", "yes"))
+    return Material(tuple(sources), Domain(target.texts, labels), ("no", "yes"))

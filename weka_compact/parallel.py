@@ -8,6 +8,7 @@ from typing import TypeVar
 
 T = TypeVar("T")
 R = TypeVar("R")
+Progress = Callable[[str, int, int], None]  # a name, how much is done, and of how much or 0
 
 
 def cores() -> int:

@@ -9,9 +9,8 @@ from hypothesis import strategies as st
 from scipy.stats import chi2_contingency
 
 from weka_compact.adaptation import memo
-from weka_compact.adaptation.domains import learn
-from weka_compact.adaptation.material import NO_LABEL, Material, Texts, adapt
-from weka_compact.adaptation.methods import Options, recipes
+from weka_compact.adaptation.material import NO_LABEL, Domain, Material, adapt
+from weka_compact.adaptation.recipes import adapters
 from weka_compact.adaptation.self_training import surest
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
@@ -20,19 +19,21 @@ from weka_compact.features.compact import Compact
 from weka_compact.features.selection import log_likelihood_ratio
 from weka_compact.measures.splits import Fold
 from weka_compact.models import file
+from weka_compact.models.methods import Supervised
 from weka_compact.text.counts import Analyser
 
-RECIPES = recipes(Options())
+RECIPES = adapters()
 
 
 def run(name, material, labels=None, texts=None):
     """Probabilities for target rows 40 to 119, from the labels of the rows before them."""
-    target = Texts(texts or material.target.texts, labels)
+    target = Domain(texts or material.target.texts, labels)
     material, recipe = dataclasses.replace(material, target=target), RECIPES[name]
-    method = material.method(recipe)
-    rows = np.arange(*method.target)
+    method = material.moved(recipe).method()
+    data = material.load(recipe).documents
+    rows = data.members(method.target)
     fold = Fold(rows[:40], rows[40:120])
-    return method.run(material.documents(recipe.analyser), fold).probabilities
+    return method.run(data, fold).probabilities
 
 
 @given(st.lists(st.integers(0, 300), min_size=4, max_size=4))
@@ -48,7 +49,7 @@ def test_the_log_likelihood_ratio_is_scipys_g_test(cells):
 def test_a_method_learns_the_target_from_what_it_declares_and_no_test_label(
     name, material, domains
 ):
-    truth, adapter = domains["pans"].labels, RECIPES[name].adapter
+    truth, adapter = domains["pans"].labels, RECIPES[name].method()
     honest = run(name, material, truth)
     assert (honest.argmax(axis=1) == truth[40:120]).mean() > 0.75
 
@@ -66,7 +67,7 @@ def test_a_method_learns_the_target_from_what_it_declares_and_no_test_label(
 
 @pytest.mark.parametrize("name", RECIPES)
 def test_a_saved_model_predicts_as_the_measured_method_did(name, material, tmp_path):
-    file.save(adapt(material, name, RECIPES[name]), tmp_path / "model")
+    file.save(adapt(material, RECIPES[name]), tmp_path / "model")
     model = file.load(tmp_path / "model")
     _, probabilities = model.predict(model.analyser.count(material.target.texts[40:120]))
     assert probabilities == pytest.approx(run(name, material, material.target.labels))
@@ -75,7 +76,7 @@ def test_a_saved_model_predicts_as_the_measured_method_did(name, material, tmp_p
 @pytest.mark.parametrize("kind", ["", "-compact"])
 def test_limit_keeps_only_terms_of_the_target(kind, material):
     pooled, limited = (
-        set(adapt(material, name, RECIPES[name]).encoder.terms.to_pylist())
+        set(adapt(material, RECIPES[name]).encoder.terms.to_pylist())
         for name in (f"all-data{kind}", f"limit{kind}")
     )
     assert {"good0", "booksfine0"} <= pooled
@@ -84,7 +85,7 @@ def test_limit_keeps_only_terms_of_the_target(kind, material):
 
 
 def test_the_ensemble_has_one_member_per_source_and_order(material):
-    members = adapt(material, "ensemble", RECIPES["ensemble"]).encoder.members
+    members = adapt(material, RECIPES["ensemble"]).encoder.members
     orders = [{t.count(" ") + 1 for t in m.encoder.terms.to_pylist()} for m in members]
     assert orders == [{1}, {2}, {3}] * 3
     assert "filmsfine0" in members[3].encoder.terms.to_pylist()
@@ -95,12 +96,12 @@ def test_the_ensemble_has_one_member_per_source_and_order(material):
 def test_a_members_margin_is_wekas_own(features, material):
     data = material.documents(Analyser()).rows(np.arange(160))
     encoder = features.fit(data, np.arange(160))
-    learnt = learn(Learner.named("smo-poly"), encoder, data)
+    learnt = Supervised(features, Learner.named("smo-poly")).fit(data, encoder).predictor
     rows = encoder.transform(data.counts)
     # WEKA's logistic fit is a straight line from its margin to the log odds.
     odds = np.subtract(*np.log(learnt.probabilities(rows)).T[::-1])
     assert np.corrcoef(learnt.hyperplane().margins(rows), odds)[0, 1] == pytest.approx(1)
-    plain = learn(Learner.named("smo-plain"), encoder, data)
+    plain = Supervised(features, Learner.named("smo-plain")).fit(data, encoder).predictor
     assert np.array_equal(plain.hyperplane().probabilities(rows), plain.probabilities(rows))
 
 
@@ -110,7 +111,7 @@ def test_self_training_cuts_the_ranking_at_the_known_share():
 
 
 def test_target_labels_of_one_class_are_refused(material):
-    target = Texts(["fine", "good", "other"], np.array([1, 1, NO_LABEL]))
+    target = Domain(["fine", "good", "other"], np.array([1, 1, NO_LABEL]))
     with pytest.raises(InputError, match="All 2 labelled target documents are 'yes'"):
         Material(material.sources, target, material.classes)
 
@@ -118,7 +119,7 @@ def test_target_labels_of_one_class_are_refused(material):
 def test_shared_work_is_done_once_and_charged_each_time(monkeypatch):
     spent = []
     monkeypatch.setattr(memo.time, "thread_time", lambda: sum(spent))
-    owner = Texts([], np.zeros(0))
+    owner = Domain([], np.zeros(0))
     started = memo.clock()
     for _ in range(3):
         memo.once(owner, "key", lambda: spent.append(7))

@@ -8,8 +8,8 @@ from hypothesis import strategies as st
 from sklearn.naive_bayes import MultinomialNB
 
 from weka_compact.adaptation.material import adapt, cap_warning
-from weka_compact.adaptation.methods import Options, recipe_named
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM, em_steps
+from weka_compact.adaptation.recipes import Tuning, adapters
 from weka_compact.errors import InputError
 
 LABELS = np.array([0, 0, 0, 0, 1, 1])
@@ -21,7 +21,7 @@ def rows(seed, width=25):
 
 
 def em_model(material, **settings):
-    return adapt(material, "nb-em", recipe_named("nb-em", Options(em=NaiveBayesEM(**settings))))
+    return adapt(material, adapters(Tuning(NaiveBayesEM(**settings)))["nb-em"])
 
 
 @given(st.integers(0, 1000), st.floats(0.01, 1))

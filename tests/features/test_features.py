@@ -16,7 +16,7 @@ from weka_compact.features.plus import Plus
 from weka_compact.features.scores import SCORES
 from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Supervised
-from weka_compact.models.presets import Recipe
+from weka_compact.models.recipes import METHODS
 from weka_compact.text.arrays import strings
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
@@ -125,7 +125,7 @@ def test_words_can_be_scored_on_other_documents_than_the_learners():
 
 @pytest.mark.parametrize("ordered", [True, False])
 def test_leave_one_out_by_subtraction_equals_refitting_without_the_document(documents, ordered):
-    data = dataclasses.replace(documents(Recipe("plus").analyser(), True), ordered=ordered)
+    data = dataclasses.replace(documents(METHODS["plus"].analyser(), True), ordered=ordered)
     everyone = Plus().fit(data, np.arange(len(data)))
     rows = everyone.transform_tallied(data)
     assert rows.shape[1] == len(everyone.names()) == Plus().width(5, ordered) <= 100
@@ -148,7 +148,7 @@ def test_plus_scores_a_term_by_its_formula():
 
 def test_plus_drops_its_rarest_terms_past_the_limit(documents, monkeypatch):
     monkeypatch.setattr(plus, "MAX_TERMS", 500)
-    data = documents(Recipe("plus").analyser())
+    data = documents(METHODS["plus"].analyser())
     lexicon = Plus().fit(data, np.arange(len(data)))
     assert 250 < len(lexicon.terms) <= 500
     assert lexicon.tally[0].min() == lexicon.least_documents[0] > 1

@@ -11,7 +11,7 @@ import weka_compact as wc
 from weka_compact.measures import statistics
 from weka_compact.measures.quality import auc
 from weka_compact.measures.splits import cross_validation, holdout, learner_sample
-from weka_compact.models.methods import decide
+from weka_compact.models.model import decide
 
 PAIRS = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=14)
 TARGET = [1, 1, 2, 3, 3, 4, 4, 4, 5, 5]

@@ -18,6 +18,7 @@ from weka_compact.files import streams
 from weka_compact.models import file as model_file
 from weka_compact.models import predictor
 from weka_compact.models.explanation import explain
+from weka_compact.models.fitting import learn
 from weka_compact.workflows import train as training
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -143,9 +144,9 @@ def test_an_explanation_admits_what_a_curved_learner_leaves_unexplained(cli, tra
 
 @pytest.mark.parametrize("name", [n for n in COMMANDS if not Learner.named(n).needs_old_weka])
 def test_every_named_learner_opens_without_retraining(name, monkeypatch):
-    rows = np.random.RandomState(0).rand(30, 3)
-    fitted = predictor.WekaPredictor.fit(
-        Learner.named(name), rows, (rows[:, 0] > 0.5).astype(int), ("a", "b"), list("xyz")
+    rows, header = np.random.RandomState(0).rand(30, 3), (("a", "b"), list("xyz"))
+    fitted = learn(Learner.named(name), rows, (rows[:, 0] > 0.5).astype(int), *header).stored(
+        *header
     )
     monkeypatch.delattr(predictor, "train")
     assert np.array_equal(
@@ -206,6 +207,27 @@ def test_models_of_format_1_open_whole(name):
     expected = json.loads((FIXTURES / "model-1.json").read_text())
     model = model_file.load(FIXTURES / f"model-1-{name}.wcm")
     assert probabilities(model, expected["texts"]) == pytest.approx(np.array(expected[name]))
+
+
+def test_a_step_of_migration_is_all_that_a_renamed_field_needs(trained, monkeypatch):
+    path = trained()
+    expected = probabilities(model_file.load(path))
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    members["model.json"] = members["model.json"].replace(b'"edges":', b'"borders":')
+    with zipfile.ZipFile(path, "w") as archive:
+        for name, data in members.items():
+            archive.writestr(name, data)
+    with pytest.raises(InputError, match="Lexicon a field 'borders', which this weka-compact does"):
+        model_file.load(path)
+
+    def renamed(head, archive):
+        fields = head["model"]["fields"]["encoder"]["fields"]
+        fields["edges"] = fields.pop("borders")
+        return head
+
+    monkeypatch.setattr(model_file, "MIGRATIONS", [*model_file.MIGRATIONS, renamed])
+    assert np.array_equal(probabilities(model_file.load(path)), expected)
 
 
 def test_a_failed_run_leaves_the_earlier_output_whole(cli, trained, tmp_path, monkeypatch):

@@ -2,8 +2,8 @@
 
 import pytest
 
-from weka_compact.replication.library import Library
-from weka_compact.replication.settings import Settings
+from weka_compact.models.recipes import METHODS
+from weka_compact.studies.corpora import CorpusDataset, Library
 from weka_compact.studies.folder import ResultFolder
 
 # The first round of folds of seed 1: accuracy, then AUC or MSE.
@@ -46,7 +46,9 @@ def test_the_thesis_generation_of_weka_gives_the_same(cli, corpus, old_weka, tmp
 
 def test_the_ordinal_scale_and_its_split_can_be_overridden(corpus):
     corpus("amazon-kitchen")
-    library = Library(Settings(close_gaps=True, positive_from=4))
-    data = library.dataset("amazon-kitchen", "ordinal").documents
+    dataset = CorpusDataset(
+        Library(), "amazon-kitchen", "ordinal", positive_from=4, close_gaps=True
+    )
+    data = dataset.load(METHODS["compact"]).documents
     assert data.classes == ("1", "2", "4", "5")
     assert (data.positive == (data.labels == 3)).all()

@@ -4,12 +4,12 @@ import json
 
 import pytest
 
-from weka_compact.replication.gaudette.experiments import thesis_experiments
-from weka_compact.replication.published import THESIS, Key, published
+from weka_compact.replication.catalogue import papers
+from weka_compact.replication.published import THESIS, published
+from weka_compact.replication.rerun import Replication
 from weka_compact.studies.estimates import Estimate
-from weka_compact.studies.experiment import Cell
-from weka_compact.studies.result import Result
-from weka_compact.studies.run import Run
+from weka_compact.studies.folder_format import to_json
+from weka_compact.studies.result import Key, Result
 
 SIGNATURE = {
     "format": 1,
@@ -28,7 +28,7 @@ class World:
 
     @property
     def run(self):
-        return Run(self.results, self.signature)
+        return Replication.of(self.results, self.signature)
 
     def key(self, name):
         table, dataset, task, method, *setting = name.split()
@@ -49,7 +49,7 @@ class World:
         folder.mkdir(parents=True)
         (path / "signature.json").write_text(json.dumps(self.signature))
         for key, result in self.results.items():
-            (folder / f"{key.slug}.json").write_text(result.to_json())
+            (folder / f"{key.slug}.json").write_text(to_json(result))
         return path
 
 
@@ -77,10 +77,10 @@ def world(thesis_results):
 @pytest.fixture(scope="session")
 def thesis_results():
     world = World()
-    for cell in thesis_experiments():
-        if isinstance(cell, Cell) and cell.key.table in ("bins", "speed", "repeats", "sensitivity"):
+    for cell in papers()[0].experiments:
+        if cell.key.table in ("bins", "speed", "repeats", "sensitivity"):
             world.put(cell.key.name, _unprinted(cell.key))
-    for row in published():
+    for row in published(THESIS):
         if row.key.source == THESIS:
             world.put(row.key.name, {row.metric: float(row.value)})
             if (row.key.method, row.metric) == ("bow", "auc"):

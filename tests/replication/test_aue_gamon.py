@@ -6,28 +6,24 @@ import numpy as np
 import pytest
 
 import data_prep
+from weka_compact.models.recipes import METHODS
 from weka_compact.replication.aue_gamon import tables
-from weka_compact.replication.aue_gamon.answers import pack
 from weka_compact.replication.aue_gamon.claims import CLAIMS
-from weka_compact.replication.aue_gamon.corpora import DOMAINS, joined
+from weka_compact.replication.aue_gamon.corpora import DOMAINS, Joined
 from weka_compact.replication.aue_gamon.draws import transfer_key
 from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK, adaptation_experiments
 from weka_compact.replication.aue_gamon.grid import grid_key
-from weka_compact.replication.aue_gamon.study import PAPER
-from weka_compact.replication.library import Library
-from weka_compact.replication.published import ADAPTATION_PAPER
-from weka_compact.replication.settings import Settings
+from weka_compact.replication.catalogue import papers
+from weka_compact.replication.setup import Setup
 from weka_compact.report.document import Figure, walk
 from weka_compact.studies.claims import assess
+from weka_compact.studies.corpora import Library
 from weka_compact.studies.estimates import Estimate
-from weka_compact.studies.experiment import Effort
-from weka_compact.studies.result import Result
+from weka_compact.studies.result import Result, pack
 from weka_compact.studies.run import Run
-from weka_compact.studies.study import plan
-from weka_compact.studies.verdicts import judge_all
-from weka_compact.text.counts import Analyser
 
-EXPERIMENTS = {experiment.key: experiment for experiment in adaptation_experiments()}
+PAPER = papers()[1]
+EXPERIMENTS = [experiment.key for experiment in PAPER.experiments]
 
 
 class MadeUp(Library):
@@ -45,32 +41,39 @@ class MadeUp(Library):
 
 @pytest.fixture(scope="module")
 def library():
-    return MadeUp(Settings())
+    return MadeUp()
 
 
-def planned(key, library, repeats=2):
-    return plan(EXPERIMENTS[key], library, Effort(repeats=repeats))
+def experiment(key, library, repeats=2):
+    [found] = [
+        e for e in adaptation_experiments(Setup(repeats=repeats, library=library)) if e.key == key
+    ]
+    return found
+
+
+def job(key, library, repeats=2):
+    return experiment(key, library, repeats).plan()[0]
 
 
 def result(key, library):
-    found = planned(key, library)
-    if isinstance(found, Result):
-        return found
-    job = found.job
-    return found.finish([job.method.run(job.data, fold) for fold in job.folds])
+    declared = experiment(key, library)
+    if isinstance(planned := declared.plan(), Result):
+        return planned
+    job, data = planned
+    return declared.result(job, data, [job.method.run(job.data, fold) for fold in job.folds])
 
 
 def test_every_published_value_gets_a_verdict(library):
     results = {key: result(key, library) for key in EXPERIMENTS if key.table.isdigit()}
-    rows = [row for row in judge_all(results) if row.published.key.source == ADAPTATION_PAPER]
+    rows = Run(results, published=PAPER.published).judged
     assert Counter(row.verdict for row in rows) == {"no-data": 44, "differs": 4}
     assert {row.published.key.dataset for row in rows if row.folds} == {"polarity"}
     assert all("never released" in row.note for row in rows if row.verdict == "no-data")
 
 
 def test_only_the_row_marked_as_a_leak_selects_features_on_test_documents(library):
-    assert all(fold.scoring is None for fold in planned(FILMS, library).job.folds)
-    assert all(np.isin(f.test, f.scoring).all() for f in planned(LEAK, library).job.folds)
+    assert all(fold.scoring is None for fold in job(FILMS, library).folds)
+    assert all(np.isin(f.test, f.scoring).all() for f in job(LEAK, library).folds)
 
 
 def test_the_grid_tests_one_fit_on_every_domain(library):
@@ -80,21 +83,20 @@ def test_the_grid_tests_one_fit_on_every_domain(library):
     assert {name: found.measures[name].value for name in DOMAINS} == {
         name: float(name != "amazon-dvd") for name in DOMAINS
     }
-    assert not any(np.isin(f.train, f.test).any() for f in planned(key, library).job.folds)
+    assert not any(np.isin(f.train, f.test).any() for f in job(key, library).folds)
 
 
 def test_draws_share_test_sets_and_keep_the_target_out_of_the_sources(library):
     few, many = (
-        planned(transfer_key("amazon", "amazon-dvd", "ensemble", size), library, None).job
+        job(transfer_key("amazon", "amazon-dvd", "ensemble", size), library, None)
         for size in (50, 200)
     )
-    start, stop = many.method.target
     assert len(many.method.sources) == 3 and many.method.target not in many.method.sources
     assert len({fold.digest for fold in many.folds}) == 10
     for small, large in zip(few.folds, many.folds, strict=True):
         assert np.array_equal(small.test, large.test) and len(large.test) == 1800
         assert np.array_equal(small.train, large.train[:50])
-        assert sorted([*large.train, *large.test]) == list(range(start, stop))
+        assert sorted([*large.train, *large.test]) == list(range(2000, 4000))
 
 
 def test_labels_let_the_ensemble_follow_a_target_that_reverses_its_sources(library):
@@ -108,7 +110,12 @@ def test_labels_let_the_ensemble_follow_a_target_that_reverses_its_sources(libra
 
 
 def test_tweets_are_drawn_from_the_training_rows(library):
-    assert "heldout" not in joined(library, Analyser()).documents.counts.terms.to_pylist()
+    assert (
+        "heldout"
+        not in Joined(Setup(library=library), "twitter")
+        .load(METHODS["compact"])
+        .documents.counts.terms.to_pylist()
+    )
 
 
 def invented(key, as_the_paper_says):
@@ -126,8 +133,8 @@ def invented(key, as_the_paper_says):
     measures = {name: accuracy(name) for name in DOMAINS}
     measures |= {"accuracy": accuracy(key.dataset), "seconds": Estimate.over([1.0, 1.0])}
     right = pack(np.ones(8, bool))
-    answers = dict.fromkeys(DOMAINS, right) if key.table == "grid" else [right] * 2
-    return Result(key, "done", "", True, 2, measures=measures, details={"right": answers})
+    answers = {n: [right] for n in DOMAINS} if key.table == "grid" else {"accuracy": [right] * 2}
+    return Result(key, "done", "", True, 2, measures=measures, right=answers)
 
 
 @pytest.mark.parametrize("status", ["holds", "fails", "untested"])

@@ -2,10 +2,12 @@ import math
 
 import pytest
 
+from weka_compact.replication.catalogue import papers
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS
-from weka_compact.replication.gaudette.study import PAPER
-from weka_compact.studies.claims import Lookup, assess, finding_section
+from weka_compact.studies.claims import Lookup, assess
+from weka_compact.studies.pages.findings import finding_section
 
+PAPER = papers()[0]
 STUDY = "4.1 amazon-dvd-unlabeled ordinal"
 BOOKS = "6.3 amazon-large-books binary"
 RATIOS = "7.2.2 amazon-books binary word-ratios"

@@ -3,16 +3,17 @@ import sys
 
 import pytest
 
+from weka_compact.replication.catalogue import papers
 from weka_compact.replication.gaudette.assumptions import assumed_settings, sensitivity
 from weka_compact.replication.gaudette.curve_figures import curve_figures
 from weka_compact.replication.gaudette.flaws import thesis_flaws
-from weka_compact.replication.page import PAPERS, report_page, write_report
-from weka_compact.replication.published import published
+from weka_compact.replication.page import report_page
 from weka_compact.report.document import Badge, Figure, Table, walk
 from weka_compact.report.html import to_html
-from weka_compact.studies.pages.overview import overview, verdict_counts
+from weka_compact.studies.pages.overview import overview, verdict_section
 from weka_compact.studies.pages.tables import published_tables
 
+PAPERS = papers()
 FILES = ["overview.png", "report.html", "report.md", "tables.tex"]
 
 
@@ -65,7 +66,7 @@ def test_only_calibrated_tasks_are_marked(world):
 def test_every_published_value_has_one_row(empty):
     tables = [t for paper in PAPERS for t in of_kind(Table, published_tables(paper, empty.run))]
     verdicts = [cell for t in tables for row in t.rows for cell in row if isinstance(cell, Badge)]
-    assert len(verdicts) == len(published())
+    assert len(verdicts) == 599
 
 
 def test_shares_keep_intervals_apart_and_majority_rows_out(polarity):
@@ -73,7 +74,7 @@ def test_shares_keep_intervals_apart_and_majority_rows_out(polarity):
     polarity.put(
         "6.14 congress-speaker binary bow", {"accuracy": 0.654, "auc": 0.652, "seconds": 1}
     )
-    shares = of_kind(Table, verdict_counts(PAPERS, polarity.run).blocks)[0]
+    shares = of_kind(Table, verdict_section(PAPERS, polarity.run).blocks)[0]
     assert [row[1:] for row in shares.rows] == [
         ["2", "1", "1", "75.0%"],
         ["2", "0", "0", "100.0%"],
@@ -151,7 +152,7 @@ def test_a_whole_run_draws_every_figure_of_the_thesis(world):
 
 
 def test_an_empty_folder_still_gets_a_report(empty, tmp_path):
-    assert sorted(path.name for path in write_report(empty.run, tmp_path)) == FILES
+    assert cli(empty.save(tmp_path)).returncode == 0
     text = (tmp_path / "report.md").read_text("utf-8")
     assert "(untested)" in text
     assert "(holds)" not in text
@@ -165,6 +166,7 @@ def test_the_command_line_reports_a_half_written_folder(polarity, tmp_path):
     (folder / "experiments" / polarity.signature["id"] / "cut.json").write_text('{"key": {"sou')
     done = cli(folder, "--out", tmp_path / "new")
     assert done.returncode == 0, done.stderr
+    assert "cut.json is damaged" in done.stderr
     assert done.stdout.startswith("Verdicts: 2 agrees, 1 close, 1 differs, ")
     assert sorted(path.name for path in (tmp_path / "new").iterdir()) == FILES
     html, latex = ((tmp_path / "new" / name).read_text("utf-8") for name in FILES[1::2])

@@ -11,7 +11,6 @@ from pathlib import Path
 
 import pytest
 
-from weka_compact.replication.published import published
 from weka_compact.studies.folder import ResultFolder
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -60,7 +59,7 @@ def test_a_corpus_that_fails_its_digest_is_named_and_a_missing_one_stops_nothing
     assert {row["verdict"] for row in missing} == {"no-data"}
     assert "rt-polaritydata.tar.gz" in missing[0]["note"]
     assert {row["verdict"] for row in rows(tmp_path, table="6.13")} == {"not-run", "quoted"}
-    assert len(rows(tmp_path)) == len(published())
+    assert len(rows(tmp_path)) == 599
     columns = "source table dataset task method setting metric value ci95 measured measured_ci95"
     assert list(missing[0])[:13] == [*columns.split(), "folds", "verdict"]
 
@@ -181,6 +180,18 @@ def test_doctor_and_corpora_give_the_fix_for_a_missing_corpus(cli, mirror):
     assert "Pang" in cli("corpora").out
 
 
+def test_a_run_adds_to_a_folder_of_format_1_and_says_what_other_code_made(
+    cli, false_polarity, tmp_path
+):
+    out = shutil.copytree(FIXTURES / "results-1", tmp_path / "old")
+    before = rows(out, table="6.9", method="compact")
+    said = cli("reproduce", "polarity", "--method=majority", "--repeats=1", "--out", out).out
+    after = rows(out, table="6.9", method="compact")
+    assert [row | {"note": ""} for row in after] == [row | {"note": ""} for row in before]
+    assert rows(out, table="6.9", method="majority")[0]["folds"] == "10"
+    assert "Other code made 1 of the results" in said
+
+
 def test_a_result_folder_of_format_1_opens_whole(cli, tmp_path):
     shutil.copytree(FIXTURES / "results-1", tmp_path / "old")
     folder = ResultFolder.open(tmp_path / "old")
@@ -188,5 +199,5 @@ def test_a_result_folder_of_format_1_opens_whole(cli, tmp_path):
     assert (result.key.table, result.folds, len(result.measures["auc"].per_fold)) == ("6.9", 10, 10)
     cli("report", tmp_path / "old")
     assert f"{result.measures['auc'].value:.3f}" in (tmp_path / "old" / "report.md").read_text()
-    (tmp_path / "old" / "signature.json").write_text('{"format": 2}')
+    (tmp_path / "old" / "signature.json").write_text('{"format": 3}')
     assert "later weka-compact" in cli("report", tmp_path / "old", code=1).err

@@ -3,20 +3,21 @@ import math
 import pytest
 
 from weka_compact.errors import InputError
-from weka_compact.replication.catalogue import all_experiments, select
-from weka_compact.replication.gaudette.derived import parts_of, with_derived
+from weka_compact.replication.catalogue import papers, select
+from weka_compact.replication.gaudette.derived import derived, parts_of
 from weka_compact.replication.gaudette.experiments import AMAZON_DOMAINS, STUDY_LEARNERS
-from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, Published, published
+from weka_compact.replication.published import THESIS, published
+from weka_compact.replication.setup import Setup
 from weka_compact.studies.estimates import Estimate
-from weka_compact.studies.result import Result
-from weka_compact.studies.verdicts import comparable, judge
+from weka_compact.studies.result import Key, Result
+from weka_compact.studies.verdicts import Published, comparable, judge
 
 KEY = Key(THESIS, "6.9", "polarity", "binary", "compact")
 
 
 def result(value, ci95=0.004, metric="accuracy", folds=100, key=KEY, **more):
     measures = {metric: Estimate(value, ci95, [])}
-    return Result(key, "done", folds=folds, paper_folds=100, measures=measures, **more)
+    return Result(key, "done", folds=folds, full_folds=100, measures=measures, **more)
 
 
 @pytest.mark.parametrize(
@@ -41,7 +42,7 @@ def test_few_noisy_folds_buy_no_agreement():
     row = Published(KEY, "accuracy", "0.800", "0.005")
     assert judge(row, result(0.815, ci95=0.02)).verdict == "close"
     noisy = judge(row, result(0.815, ci95=0.02, folds=10))
-    assert (noisy.verdict, noisy.note) == ("differs", "10 of the paper's 100 folds.")
+    assert (noisy.verdict, noisy.note) == ("differs", "10 of the protocol's 100 folds.")
 
 
 def test_verdicts_that_claim_no_agreement():
@@ -49,10 +50,7 @@ def test_verdicts_that_claim_no_agreement():
     assert judge(row, None).verdict == "not-run"
     assert judge(row, result(0.8, other_data=True)).verdict == "other-data"
     assert judge(row, Result(KEY, "no-data", "Get it.")).note == "Get it."
-    assert (
-        judge(Published(KEY._replace(method="pang-lee"), "accuracy", "1", ""), None).verdict
-        == "quoted"
-    )
+    assert judge(Published(KEY, "accuracy", "1", quoted=True), None).verdict == "quoted"
     assert (
         judge(Published(KEY, "seconds", "3", ""), result(3, metric="seconds")).verdict == "timing"
     )
@@ -73,16 +71,16 @@ def test_majority_rows_are_in_neither_share():
 
 
 def test_every_published_value_of_the_thesis_has_its_experiment():
-    declared = [experiment.key for experiment in all_experiments()]
+    declared = [experiment.key for paper in papers() for experiment in paper.experiments]
     assert len({key.slug for key in declared}) == len(declared)
-    wanted = {r.key for r in published() if r.key.source == THESIS}
-    wanted = {part for key in wanted if key.method not in QUOTED_METHODS for part in parts_of(key)}
+    wanted = {r.key for r in published(THESIS) if not r.quoted}
+    wanted = {part for key in wanted for part in parts_of(key)}
     assert wanted <= set(declared)
 
 
 def test_names_pick_datasets_families_and_tables():
     def picked(*names, methods=()):
-        return {experiment.key[1:3] for experiment in select(names, methods)}
+        return {e.key[1:3] for study in select(Setup(), names, methods) for e in study.experiments}
 
     assert picked("amazon") == {("6.1", name) for name in (*AMAZON_DOMAINS, "amazon-all")}
     assert picked("Polarity", "table-6.18") == {("6.9", "polarity"), ("6.18", "snippets")}
@@ -95,15 +93,18 @@ def test_the_amazon_average_needs_all_four_domains():
     keys = [KEY._replace(table="6.1", dataset=name) for name in AMAZON_DOMAINS]
     results = {key: result(0.7 + i / 10, key=key) for i, key in enumerate(keys)}
     average = keys[0]._replace(dataset="amazon-average")
-    assert with_derived(results)[average].measures["accuracy"].value == pytest.approx(0.85)
+    assert derived(results)[average].measures["accuracy"].value == pytest.approx(0.85)
     results[keys[2]] = Result(keys[2], "no-data", "Get it.")
-    assert with_derived(results)[average].state == "no-data"
+    assert derived(results)[average].state == "no-data"
 
 
 def test_table_4_1_averages_correlations_before_dropping_the_sign():
     study = Key(THESIS, "4.1", "amazon-dvd-unlabeled", "ordinal", "measure-study", "mae~mse")
     names = {
-        name for row in published() if row.key.table == "4.1" for name in row.key.setting.split("~")
+        name
+        for row in published(THESIS)
+        if row.key.table == "4.1"
+        for name in row.key.setting.split("~")
     }
     results = {}
     for key, sign in zip(parts_of(study), (1, -1, -1, -1), strict=True):
@@ -111,4 +112,4 @@ def test_table_4_1_averages_correlations_before_dropping_the_sign():
         measures["mse"] = Estimate(0, math.nan, [sign, 2 * sign, 3 * sign])
         results[key] = Result(key, "done", measures=measures)
     assert len(results) == len(STUDY_LEARNERS)
-    assert with_derived(results)[study].measures["abs-correlation"].value == pytest.approx(0.5)
+    assert derived(results)[study].measures["abs-correlation"].value == pytest.approx(0.5)

@@ -20,6 +20,7 @@ from weka_compact.report.html import to_html
 from weka_compact.report.latex import to_latex
 from weka_compact.report.markdown import to_markdown
 from weka_compact.report.plots import plot, png
+from weka_compact.report.terminal import to_text
 
 WORDS = [
     "<script>alert(1)</script>",
@@ -126,3 +127,14 @@ def test_a_plot_is_the_same_each_time():
 def test_a_ragged_table_is_refused():
     with pytest.raises(ValueError, match="needs 2 cells"):
         Table("c", ["a", "b"], [["1"]])
+
+
+def test_the_terminal_shows_every_kind_of_block():
+    table = Table(
+        "Caption", ["name", "n"], [["long name", "1"], [Badge("ok"), "22"]], notes=["Note."]
+    )
+    blocks = [Paragraph("text", "Lead."), Command("ls"), Tiles([("3", "agrees")]), table]
+    assert to_text([Section("Title", blocks, badge=Badge("holds"))]).splitlines() == [
+        *("", "Title (holds)", "Lead. text", "  ls", "3 agrees", "", "Caption"),
+        *("name        n", "---------  --", "long name   1", "ok         22", "Note."),
+    ]

@@ -13,11 +13,12 @@ from weka_compact.bridge.command_line import DECIMALS, read_predictions
 from weka_compact.bridge.learners import Learner
 from weka_compact.cli.main import app
 from weka_compact.errors import InputError
-from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact
 from weka_compact.measures.splits import cross_validation
-from weka_compact.models.methods import Supervised, bag_of_words
-from weka_compact.replication.library import Library, NoData
+from weka_compact.models.methods import Supervised
+from weka_compact.models.recipes import METHODS
+from weka_compact.studies.corpora import CorpusDataset
+from weka_compact.studies.datasets import Data, NoData
 from weka_compact.studies.export import SCRIPT, TEST, TRAINING, export_job, obstacle
 from weka_compact.studies.jobs import Job
 
@@ -38,7 +39,7 @@ def assert_repeats(job, place, weka):
 def test_wekas_command_line_gives_the_bridges_predictions(weka, binary, rated, tmp_path, name):
     data = rated if name == "bayesnet" else dataclasses.replace(binary, classes=("?", "é'%,\n*"))
     if name == "bow":
-        method = bag_of_words(RareWords(), weka)
+        method = METHODS["bow"].changed(weka=weka).method()
     else:
         method = Supervised(Compact(), Learner.named(name, weka))
     job = Job("sample", data, method, FOLDS)
@@ -62,7 +63,7 @@ def test_clashing_cut_points_are_exported_with_the_command_that_works(weka, rate
     assert_repeats(job, place, weka)
 
 
-@pytest.mark.parametrize("method", [COMPACT, bag_of_words(RareWords())])
+@pytest.mark.parametrize("method", [COMPACT, METHODS["bow"].method()])
 def test_test_labels_reach_only_the_test_files_class(binary, tmp_path, method):
     flipped = binary.positive.copy()
     flipped[FOLDS[0].test] ^= True
@@ -100,12 +101,12 @@ def test_folds_that_would_fill_the_disk_are_refused(binary, tmp_path, monkeypatc
 def export(monkeypatch, binary, tmp_path):
     """The command, with the model-written sample in the place of polarity and no other data."""
 
-    def dataset(self, name, task):
-        if name != "polarity":
-            raise NoData(f"{name} is not at hand.")
-        return SimpleNamespace(documents=binary)
+    def load(self, recipe):
+        if self.name != "polarity":
+            raise NoData(f"{self.name} is not at hand.")
+        return Data(binary)
 
-    monkeypatch.setattr(Library, "dataset", dataset)
+    monkeypatch.setattr(CorpusDataset, "load", load)
     return lambda line: CliRunner().invoke(app, ["export", "--out", str(tmp_path), *line.split()])
 
 
@@ -121,6 +122,14 @@ def test_the_command_takes_the_settings_and_names_what_it_skips(export, tmp_path
     assert header.count("@attribute") == 8
     assert [row[0] for row in rows.splitlines()] == ["{"] * 288
     assert "weka.classifiers.trees.J48" in (folder / "fold-001" / SCRIPT).read_text()
+
+
+def test_words_are_sparse_unless_dense_is_asked_for(export, tmp_path):
+    for option, sparse in (("", True), ("--dense", False)):
+        assert export(f"polarity --method bow --folds 1 {option}").exit_code == 0
+        header, rows = next(tmp_path.glob(f"*/*/{TRAINING}")).read_text().split("@data\n")
+        assert rows.startswith("{") == sparse
+    assert {row.count(",") + 1 for row in rows.splitlines()} == {header.count("@attribute")}
 
 
 def test_other_settings_never_share_a_folder(export, tmp_path):

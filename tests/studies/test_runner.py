@@ -2,7 +2,7 @@ import dataclasses
 import os
 import signal
 import socket
-import threading
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pytest
@@ -12,8 +12,8 @@ from weka_compact.errors import InputError, LearnerError
 from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact
 from weka_compact.measures.splits import cross_validation
-from weka_compact.models.methods import Supervised, bag_of_words
-from weka_compact.models.presets import Recipe
+from weka_compact.models.methods import Supervised
+from weka_compact.models.recipes import METHODS
 from weka_compact.studies import cluster
 from weka_compact.studies.jobs import Job
 from weka_compact.studies.runner import Runner, run_here
@@ -26,18 +26,18 @@ COMPACT = Supervised(Compact(), Learner.named("smo"))
 def jobs(documents):
     data = documents()
     folds = cross_validation(len(data), 5, 1, seed=1)
-    methods = COMPACT, bag_of_words(RareWords()), Recipe("plus").method(2, True)
+    methods = COMPACT, METHODS["bow"].method(), METHODS["plus"].method(2, True)
     return [Job(str(i), data, method, folds) for i, method in enumerate(methods)]
 
 
 def probabilities(runner, jobs):
-    return np.vstack([o.probabilities for _, outcomes in runner.outcomes(jobs) for o in outcomes])
+    return np.vstack([o.probabilities for _, outcomes in runner.run(jobs) for o in outcomes])
 
 
 def folds_run(store, job):
     ran = []
     runner = Runner(1, store, lambda job, fold: ran.append(fold) or run_here(job, fold))
-    list(runner.outcomes([job]))
+    list(runner.run([job]))
     return len(ran)
 
 
@@ -68,11 +68,9 @@ def test_a_changed_setting_label_or_seed_reuses_nothing(jobs, tmp_path):
 
 def test_two_runs_can_share_a_store(jobs, tmp_path):
     runner = Runner(2, FoldStore(tmp_path))
-    other = threading.Thread(target=probabilities, args=(runner, jobs))
-    other.start()
-    ours = probabilities(runner, jobs)
-    other.join()
-    assert np.array_equal(ours, probabilities(Runner(1), jobs))
+    with ThreadPoolExecutor(2) as pool:
+        both = list(pool.map(probabilities, [runner] * 2, [jobs] * 2))
+    assert np.array_equal(both, [probabilities(Runner(1), jobs)] * 2)
     assert [folds_run(runner.store, job) for job in jobs] == [0, 0, 0]
     assert len(list(tmp_path.glob("*/*"))) == 15
 

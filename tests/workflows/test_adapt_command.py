@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from weka_compact.adaptation.methods import Options, recipes
+from weka_compact.adaptation.recipes import adapters
 from weka_compact.cli.main import app
 from weka_compact.errors import InputError
 from weka_compact.files.labelled import LabelledFile
@@ -39,7 +39,7 @@ def files(domains, tmp_path, monkeypatch):
 def test_with_labels_the_best_method_is_recommended_and_its_model_predicts(domains):
     result = command(f"adapt {SOURCES} --target pans.csv --labelled few.csv --folds 2 -o m")
     table = [line.split() for line in result.stdout.splitlines() if "±" in line]
-    assert {row[0] for row in table} == set(recipes(Options()))
+    assert {row[0] for row in table} == set(adapters())
     assert float(table[0][2]) == max(float(row[2]) for row in table)
     assert f"Recommended: {table[0][0]}." in result.stdout
     assert "30 target documents are among the labelled ones" in result.stderr
@@ -74,6 +74,22 @@ def test_samples_are_declared_and_of_the_size_asked():
     about = load("m").about["adaptation"]
     assert (about["source_documents"], about["target_documents"]) == ([60, 60], 70)
     assert result.stderr.count("using a sample") == 3
+
+
+def test_each_option_of_em_reaches_it():
+    def fitted(options):
+        command(
+            f"adapt {SOURCES} --target pans.csv --labelled few.csv --method nb-em -o m {options}"
+        )
+        model = load("m")
+        return model.about["adaptation"]["iterations"], np.exp(model.predictor.log_priors)
+
+    usual, _ = fitted("")
+    assert fitted("--em-epsilon 1e9")[0] == 1 < usual < fitted("--em-epsilon 1e-9")[0]
+    assert fitted("--em-epsilon 1e-9 --em-iterations 2")[0] == 2
+    write("few.csv", text=["good0 fine", "bad0 poor", "bad1 poor"], label=[1, 0, 0])
+    assert fitted("--em-lambda 0")[1] == pytest.approx([3 / 5, 2 / 5])
+    assert fitted("")[1] != pytest.approx([3 / 5, 2 / 5], abs=0.01)
 
 
 def test_labelled_documents_that_are_also_in_a_source_get_a_warning():

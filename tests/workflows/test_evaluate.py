@@ -107,6 +107,20 @@ def test_scoring_documents_on_another_scale_help_and_cannot_leak(cli, rated, tab
     assert measured(apart)["plus", "auc"]["value"] > measured(cli(*common))["plus", "auc"]["value"]
 
 
+def test_score_positive_says_which_side_the_scoring_documents_are_on(cli, rated, table_file):
+    file = table_file(HEADER, rated[:80])
+    named = [["keep" if stars > "3" else "toss", text] for stars, text in rated[80:]]
+    common = "train", file, "--binary", "-o", file.with_name("m")
+    common += "--score-from", table_file(["label", "text"], named, "named.csv")
+    assert "name the positive with --score-positive" in cli(*common, code=1).err
+    great = {}
+    for side in ("keep", "toss"):
+        cli(*common, "--score-positive", side)
+        words = csv.DictReader(cli("lexicon", file.with_name("m")).out.splitlines())
+        [great[side]] = [float(row["score"]) for row in words if row["word"] == "great"]
+    assert great["toss"] < 0.5 < great["keep"]
+
+
 def test_unordered_labels_get_the_plus_preset_and_a_message(cli, sample_file, reviews, table_file):
     output = cli("evaluate", sample_file, "--label", "domain", "--json", "--folds", 3)
     assert "More than two unordered labels" in output.err

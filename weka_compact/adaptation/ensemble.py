@@ -1,59 +1,17 @@
 """An SMO over the scores of one classifier per source and n-gram order (Aue and Gamon 5.3)."""
 
+import dataclasses
 from dataclasses import dataclass
 from functools import partial
 
-import numpy as np
-import pyarrow as pa
-
-from weka_compact.adaptation.domains import (
-    Adapter,
-    Domains,
-    Fitted,
-    Known,
-    fit_learner,
-    learn,
-    of_orders,
-    recounted,
-    require_both_classes,
-)
+from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed, require_both_classes
 from weka_compact.adaptation.memo import once
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
-from weka_compact.features.base import Encoder
-from weka_compact.models.hyperplane import Hyperplane
+from weka_compact.models.adapted import Member, MemberScores  # pickles of 0.1.0 look for them here
+from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
-from weka_compact.text.counts import Counts, merge_terms
 from weka_compact.text.documents import Documents
-
-
-@dataclass(frozen=True)
-class Member:
-    """A source's linear SMO. Its score is its margin."""
-
-    encoder: Encoder
-    plane: Hyperplane
-
-    def scores(self, counts: Counts) -> np.ndarray:
-        return self.plane.margins(self.encoder.transform(counts))
-
-
-@dataclass(frozen=True)
-class MemberScores(Encoder):
-    """One column per member of an ensemble."""
-
-    members: tuple[Member, ...]
-    labels: tuple[str, ...]
-
-    @property
-    def terms(self) -> pa.StringArray:
-        return merge_terms([member.encoder.terms for member in self.members])[0]
-
-    def names(self) -> list[str]:
-        return list(self.labels)
-
-    def transform(self, counts: Counts) -> np.ndarray:
-        return np.column_stack([member.scores(counts) for member in self.members])
 
 
 @dataclass(frozen=True)
@@ -77,13 +35,15 @@ class Ensemble(Adapter):
             raise InputError("No source has a term that passes the rare-word rule. Add documents.")
         encoder = MemberScores(tuple(members.values()), tuple(members))
         labelled = domains.labelled(known.rows, known.labels)
-        return fit_learner(self.meta, encoder, labelled)
+        return Supervised(self.base.features, self.meta).fit(mixed(labelled), encoder)
 
     def _member(self, source: Documents, order: int) -> Member | None:
         """None where a small source repeats no n-gram of this order."""
-        data = recounted(source, of_orders(source.counts, (order,)))
+        data = dataclasses.replace(source, counts=source.counts.of_orders((order,)))
         try:
-            encoder = self.base.features.encoder(data.counts.terms, self.base.features.tally(data))
+            encoder = self.base.features.fit(data)
         except InputError:
             return None
-        return Member(encoder, learn(self.base.learner, encoder, data).hyperplane())
+        plane = self.base.fit(mixed(data), encoder).hyperplane()
+        assert plane, "a member is a linear SMO"
+        return Member(encoder, plane)

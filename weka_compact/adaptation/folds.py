@@ -1,34 +1,27 @@
-"""Adaptation as methods for the runner, over one set of documents that holds every domain."""
+"""Adaptation as a method for the runner, over documents in which each domain is a group."""
 
+import dataclasses
 from dataclasses import dataclass
-from functools import partial
-from itertools import pairwise
 
 import numpy as np
 
-from weka_compact.adaptation.domains import Adapter, Domains, Known, recounted
+from weka_compact.adaptation.domains import Adapter, Domains, Known
 from weka_compact.adaptation.memo import clock, once
 from weka_compact.measures.splits import Fold
-from weka_compact.models.methods import Outcome, decide
+from weka_compact.models.methods import Outcome
+from weka_compact.models.model import decide
+from weka_compact.models.recipes import Recipe
 from weka_compact.text.documents import Documents
 
-Span = tuple[int, int]
 
-
-def spans(sizes: list[int]) -> list[Span]:
-    """The first row of each domain and the row after its last, once they are joined."""
-    ends = np.cumsum([0, *sizes]).tolist()
-    return list(pairwise(ends))
-
-
-def domain(data: Documents, span: Span) -> Documents:
+def domain(data: Documents, group: int) -> Documents:
     """One domain's documents, over its own terms."""
 
     def cut() -> Documents:
-        part = data.rows(np.arange(*span))
-        return recounted(part, part.counts.trimmed())
+        part = data.rows(data.members(group))
+        return dataclasses.replace(part, counts=part.counts.trimmed())
 
-    return once(data, span, cut)
+    return once(data, group, cut)
 
 
 @dataclass(frozen=True)
@@ -40,20 +33,28 @@ class Transfer:
     """
 
     adapter: Adapter
-    sources: tuple[Span, ...]
-    target: Span
+    sources: tuple[int, ...]
+    target: int
 
     def domains(self, data: Documents) -> Domains:
         def cut() -> Domains:
-            sources = tuple(map(partial(domain, data), self.sources))
+            sources = tuple(domain(data, group) for group in self.sources)
             return Domains(sources, domain(data, self.target).counts, data.classes)
 
         return once(data, (self.sources, self.target), cut)
 
     def run(self, data: Documents, fold: Fold) -> Outcome:
-        domains, first = self.domains(data), self.target[0]
+        domains, members = self.domains(data), data.members(self.target)
+        train, test = (np.searchsorted(members, rows) for rows in (fold.train, fold.test))
         started = clock()
-        fitted = self.adapter.fit(domains, Known(fold.train - first, data.labels[fold.train]))
-        probabilities = fitted.probabilities(domains.target.rows(fold.test - first))
+        fitted = self.adapter.fit(domains, Known(train, data.labels[fold.train]))
+        probabilities = fitted.probabilities(domains.target.rows(test))
         facts = {**fitted.facts, "seconds": clock() - started}
         return Outcome(decide(probabilities), probabilities, facts=facts)
+
+
+def transferred(recipe: Recipe, sources: tuple[int, ...], target: int) -> Recipe:
+    """A recipe for an adapter, as one for a method that moves between those groups."""
+    return dataclasses.replace(
+        recipe, build=lambda *given: Transfer(recipe.build(*given), sources, target)
+    )

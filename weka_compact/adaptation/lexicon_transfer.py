@@ -4,13 +4,16 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.adaptation.domains import Adapter, Domains, Fitted, Known, fit_learner
+from weka_compact import defaults
+from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.pooled import pool
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
 from weka_compact.features.compact import Compact, Lexicon
 from weka_compact.features.scores import score
+from weka_compact.models.fitting import Fitted
+from weka_compact.models.methods import Supervised
 from weka_compact.text.arrays import take
 from weka_compact.text.counts import merge_terms
 from weka_compact.text.documents import Documents, join
@@ -28,9 +31,9 @@ class LexiconTransfer(Adapter):
 
     compact: Compact
     learner: Learner
-    min_domains: int = 2
-    flip: float = 0.1
-    weight: int = 5
+    min_domains: int = defaults.MIN_DOMAINS
+    flip: float = defaults.FLIP
+    weight: int = defaults.TARGET_WEIGHT
     target_labels = "optional"
 
     def __post_init__(self) -> None:
@@ -52,7 +55,8 @@ class LexiconTransfer(Adapter):
     def _fit(self, domains: Domains, known: Known) -> Fitted:
         labelled = domains.labelled(known.rows, known.labels)
         lexicon = self.lexicon(domains.sources, labelled)
-        return fit_learner(self.learner, lexicon, join([pool(domains), labelled]))
+        sample = mixed(join([pool(domains), labelled]))
+        return Supervised(self.compact, self.learner).fit(sample, lexicon)
 
     def lexicon(self, sources: tuple[Documents, ...], labelled: Documents) -> Lexicon:
         """Steps 1 to 4. A word off the master list needs the rare-word rule in the target."""

@@ -6,17 +6,17 @@ from typing import Any
 
 import numpy as np
 
-from weka_compact.adaptation.domains import Known, Learnt, require_both_classes
-from weka_compact.adaptation.folds import Transfer, spans
+from weka_compact.adaptation.domains import Known, require_both_classes
+from weka_compact.adaptation.folds import transferred
 from weka_compact.adaptation.memo import once
-from weka_compact.adaptation.methods import Recipe
 from weka_compact.adaptation.self_training import SelfTraining
 from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
 from weka_compact.files.labels import Task
 from weka_compact.models.coverage import known_words
 from weka_compact.models.model import Model
-from weka_compact.models.predictor import WekaPredictor
+from weka_compact.models.recipes import Recipe
+from weka_compact.studies.datasets import Data
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 
@@ -24,7 +24,7 @@ NO_LABEL = -1
 
 
 @dataclass(frozen=True, eq=False)
-class Texts:
+class Domain:
     """One domain. A label is 0 for negative, 1 for positive or, in the target, `NO_LABEL`."""
 
     texts: Sequence[str]
@@ -33,8 +33,8 @@ class Texts:
 
 @dataclass(frozen=True, eq=False)
 class Material:
-    sources: tuple[Texts, ...]
-    target: Texts
+    sources: tuple[Domain, ...]
+    target: Domain
     classes: tuple[str, ...]
     text_columns: tuple[str, ...] = ()
 
@@ -54,13 +54,18 @@ class Material:
             parts = [*self.sources, self.target]
             labels = np.concatenate([part.labels for part in parts])
             counts = analyser.count([text for part in parts for text in part.texts])
-            return Documents(counts, labels, self.classes, labels == 1)
+            groups = np.repeat(np.arange(len(parts)), [len(part.texts) for part in parts])
+            return Documents(counts, labels, self.classes, labels == 1, groups=groups)
 
         return once(self, analyser, count)
 
-    def method(self, recipe: Recipe) -> Transfer:
-        *sources, target = spans([len(part.texts) for part in (*self.sources, self.target)])
-        return Transfer(recipe.adapter, tuple(sources), target)
+    def load(self, recipe: Recipe) -> Data:
+        """As a study's dataset, whose folds are of the labelled target documents."""
+        documents = self.documents(recipe.analyser())
+        return Data(documents, rows=documents.members(len(self.sources))[self.known.rows])
+
+    def moved(self, recipe: Recipe) -> Recipe:
+        return transferred(recipe, tuple(range(len(self.sources))), len(self.sources))
 
     def shared_words(self) -> tuple[int, int]:
         """How many of the target's words occur in some source, and how many it has."""
@@ -73,7 +78,7 @@ class Material:
 
     def obstacle(self, recipe: Recipe) -> str | None:
         """Why the method cannot be tried, if that is plain before it runs."""
-        adapter = recipe.adapter
+        adapter = recipe.method()
         if adapter.target_labels == "needed" and not len(self.known):
             return "It needs labelled target documents."
         if adapter.reads_sources and not self.sources:
@@ -86,31 +91,23 @@ class Material:
         return None
 
 
-def adapt(material: Material, name: str, recipe: Recipe) -> Model:
+def adapt(material: Material, recipe: Recipe) -> Model:
     """Fit the method to all of the material. `about["adaptation"]` holds facts about the fit."""
     if obstacle := material.obstacle(recipe):
-        raise InputError(f"{name} does not apply. {obstacle}")
-    domains = material.method(recipe).domains(material.documents(recipe.analyser))
-    fitted = recipe.adapter.fit(domains, material.known)
-    predictor, encoder = fitted.classifier, fitted.encoder
-    if isinstance(predictor, Learnt):
-        # An SMO on n-grams is stored as its weights, a small part of the size of its rows.
-        training = predictor.trained.learner, predictor.rows, predictor.labels, material.classes
-        on_ngrams = isinstance(encoder, Vocabulary)
-        predictor = (
-            predictor.hyperplane() if on_ngrams else WekaPredictor.fit(*training, encoder.names())
-        )
+        raise InputError(f"{recipe.name} does not apply. {obstacle}")
+    method = material.moved(recipe).method()
+    fitted = method.adapter.fit(method.domains(material.load(recipe).documents), material.known)
     about: dict[str, Any] = {
-        "method": name,
+        "method": recipe.name,
         "source_documents": [len(source.texts) for source in material.sources],
         "target_documents": len(material.target.texts),
         "target_labels": len(material.known),
-        "read_unlabelled_text": recipe.adapter.reads_unlabelled,
+        "read_unlabelled_text": recipe.method().reads_unlabelled,
         **fitted.facts,
     }
     task = Task("binary", material.classes, (False, True)).to_dict()
     described = {"task": task, "text_columns": list(material.text_columns), "adaptation": about}
-    return Model(recipe.analyser, encoder, predictor, material.classes, about=described)
+    return fitted.model(recipe.analyser(), described)
 
 
 def cap_warning(model: Model) -> str | None:
@@ -126,7 +123,7 @@ def cap_warning(model: Model) -> str | None:
 
 def assumption(material: Material, recipe: Recipe) -> str | None:
     """A warning, if the method had to guess how many target documents are positive."""
-    if not isinstance(recipe.adapter, SelfTraining) or len(material.known):
+    if not isinstance(recipe.method(), SelfTraining) or len(material.known):
         return None
     share = np.concatenate([source.labels for source in material.sources]).mean()
     return (

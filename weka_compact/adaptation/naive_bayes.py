@@ -7,34 +7,19 @@ from dataclasses import dataclass
 import numpy as np
 import scipy.sparse as sp
 
+from weka_compact import defaults
 from weka_compact.adaptation.domains import (
     Adapter,
     Domains,
-    Fitted,
     Known,
     require_both_classes,
 )
 from weka_compact.adaptation.memo import once
-from weka_compact.adaptation.pooled import MIN_COUNT, domain_vocabulary
+from weka_compact.adaptation.pooled import NGRAM_MIN_COUNT, domain_vocabulary
 from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
-from weka_compact.features.base import Matrix
-
-
-@dataclass(frozen=True)
-class NaiveBayes:
-    """A multinomial model: log P(class), and log P(term | class) with a column per class."""
-
-    log_priors: np.ndarray
-    log_terms: np.ndarray
-
-    def log_joint(self, matrix: Matrix) -> np.ndarray:
-        """log P(document, class)."""
-        return matrix @ self.log_terms + self.log_priors
-
-    def probabilities(self, matrix: Matrix) -> np.ndarray:
-        joint = self.log_joint(matrix)
-        return np.exp(joint - np.logaddexp.reduce(joint, axis=1, keepdims=True))
+from weka_compact.models.adapted import NaiveBayes  # pickles of 0.1.0 look for it here
+from weka_compact.models.fitting import Fitted
 
 
 def _maximise(terms: np.ndarray, documents: np.ndarray) -> NaiveBayes:
@@ -70,10 +55,10 @@ def em_steps(
 class NaiveBayesEM(Adapter):
     """`weight` is the paper's λ. EM stops when its objective moves by less than `epsilon`."""
 
-    weight: float = 1.0
-    epsilon: float = 0.01
-    max_iterations: int = 500
-    min_count: int = MIN_COUNT
+    weight: float = defaults.EM_LAMBDA
+    epsilon: float = defaults.EM_EPSILON
+    max_iterations: int = defaults.EM_ITERATIONS
+    min_count: int = NGRAM_MIN_COUNT
     target_labels = "needed"
     reads_unlabelled = True
     reads_sources = False
@@ -96,7 +81,7 @@ class NaiveBayesEM(Adapter):
             before, (model, objective) = objective, next(steps)
             iterations, converged = iterations + 1, abs(objective - before) < self.epsilon
         facts = {"features": rows.shape[1], "iterations": iterations, "capped": int(not converged)}
-        return Fitted(vocabulary, model, facts)
+        return Fitted(vocabulary, model, domains.classes, facts=facts)
 
     def _presence(self, domains: Domains) -> tuple[Vocabulary, sp.csr_array]:
         vocabulary = Vocabulary(domain_vocabulary(domains.target, self.min_count))

@@ -1,28 +1,21 @@
 """One classifier on pooled sources (Aue and Gamon 5.1 and 5.2), or on the target's labels alone."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 import pyarrow as pa
 
-from weka_compact.adaptation.domains import (
-    Adapter,
-    Domains,
-    Fitted,
-    Known,
-    columns,
-    fit_supervised,
-    recounted,
-    require_both_classes,
-)
+from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed, require_both_classes
 from weka_compact.adaptation.memo import once
 from weka_compact.errors import InputError
+from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
 from weka_compact.text.arrays import take
 from weka_compact.text.counts import Counts, common_terms
 from weka_compact.text.documents import Documents, join
 
-MIN_COUNT = 3  # section 3: a domain's features are its n-grams that occur this often
+NGRAM_MIN_COUNT = 3  # section 3: a domain's features are its n-grams that occur this often
 
 
 def pool(domains: Domains) -> Documents:
@@ -43,7 +36,7 @@ class AllData(Adapter):
     target_labels = "unused"
 
     def fit(self, domains: Domains, known: Known) -> Fitted:
-        return once(domains, self, lambda: fit_supervised(self.base, pool(domains)))
+        return once(domains, self, lambda: self.base.fit(mixed(pool(domains))))
 
 
 @dataclass(frozen=True)
@@ -51,7 +44,7 @@ class Limit(Adapter):
     """As `AllData`, but features are chosen among the terms of the target's vocabulary."""
 
     base: Supervised
-    min_count: int = MIN_COUNT
+    min_count: int = NGRAM_MIN_COUNT
     target_labels = "unused"
     reads_unlabelled = True
 
@@ -67,7 +60,7 @@ class Limit(Adapter):
                 f"The shared vocabulary is empty: no term of the sources occurs at least "
                 f"{self.min_count} times in the target. Give more target text."
             )
-        return fit_supervised(self.base, recounted(data, columns(data.counts, shared)))
+        return self.base.fit(mixed(dataclasses.replace(data, counts=data.counts.columns(shared))))
 
 
 @dataclass(frozen=True)
@@ -80,4 +73,4 @@ class TargetOnly(Adapter):
 
     def fit(self, domains: Domains, known: Known) -> Fitted:
         require_both_classes(known, domains.classes)
-        return fit_supervised(self.base, domains.labelled(known.rows, known.labels))
+        return self.base.fit(mixed(domains.labelled(known.rows, known.labels)))

@@ -1,17 +1,18 @@
 """Compact features retrained on the target documents that the sources are surest about.
 
 In neither paper. The variant was chosen on hotel reviews, film snippets, product sentences and
-Rhodes's reviews, none of which it is then measured on; `docs/adaptation.md` has the others.
+Rhodes's reviews, none of which it is then measured on.
 """
 
 from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.adaptation.domains import Adapter, Domains, Fitted, Known, fit_supervised
+from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.pooled import AllData, pool
 from weka_compact.errors import InputError
+from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
 
 
@@ -53,7 +54,7 @@ class SelfTraining(Adapter):
                     f"The target's {size:,} documents are too few to pick some of each class "
                     "from. Give more target text."
                 )
-            return fit_supervised(self.base, domains.labelled(rows, labels))
+            return self.base.fit(mixed(domains.labelled(rows, labels)))
 
         size = len(domains.target)
         return study() if len(known) else once(domains, self, study)

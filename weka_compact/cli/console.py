@@ -2,10 +2,12 @@
 
 import sys
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Iterator
 from contextlib import contextmanager
 
-from weka_compact.report.document import Table
+from weka_compact.parallel import Progress
+from weka_compact.report.document import Block
+from weka_compact.report.terminal import to_text
 
 _SECONDS_BETWEEN_LINES = 10
 
@@ -18,29 +20,12 @@ def warn(message: str) -> None:
     say(f"Warning: {message}")
 
 
-def print_table(columns: Sequence[str], rows: Iterable[Sequence[str]], left: int = 1) -> None:
-    """Aligned plain text, never wrapped or cut. The first `left` columns are left-aligned."""
-    lines = [list(columns), *map(list, rows)]
-    widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
-    lines.insert(1, ["-" * width for width in widths])
-    for line in lines:
-        cells = (
-            cell.ljust(width) if i < left else cell.rjust(width)
-            for i, (cell, width) in enumerate(zip(line, widths, strict=True))
-        )
-        print("  ".join(cells).rstrip())
-
-
-def print_captioned(table: Table) -> None:
-    """A report's table, with its caption and notes."""
-    print(f"\n{table.caption}")
-    print_table(table.columns, (list(map(str, row)) for row in table.rows), table.left)
-    for note in table.notes:
-        print(note)
+def show(*blocks: Block) -> None:
+    print(to_text(blocks), end="", flush=True)
 
 
 @contextmanager
-def progress(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
+def progress(shown: bool = True) -> Iterator[Progress]:
     """Yield `report(name, done, total)`: a bar on a terminal, else a line now and then.
 
     A total of 0 means that it is unknown.
@@ -50,11 +35,12 @@ def progress(shown: bool = True) -> Iterator[Callable[[str, int, int], None]]:
         return
     if sys.stderr.isatty():
         from rich.console import Console
-        from rich.progress import BarColumn, Progress, TextColumn, TimeElapsedColumn
+        from rich.progress import BarColumn, TextColumn, TimeElapsedColumn
+        from rich.progress import Progress as Bar
 
         columns = TextColumn("{task.description}", markup=False), BarColumn(), TimeElapsedColumn()
         console = Console(stderr=True)
-        with Progress(*columns, console=console, transient=True, redirect_stdout=False) as bar:
+        with Bar(*columns, console=console, transient=True, redirect_stdout=False) as bar:
             task = bar.add_task("starting", total=None)
             yield lambda name, done, total: bar.update(
                 task, description=_line(name, done, total), completed=done, total=total or None

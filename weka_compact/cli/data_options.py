@@ -2,17 +2,19 @@
 
 from dataclasses import dataclass
 from pathlib import Path
-from typing import TYPE_CHECKING, Annotated, Any
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
+from weka_compact import defaults
 from weka_compact.cli import options
 from weka_compact.cli.console import say
 
 if TYPE_CHECKING:
     from weka_compact.files.labelled import LabelledFile
     from weka_compact.files.options import Labelling, Reading
-    from weka_compact.workflows.training_set import Study
+    from weka_compact.models.recipes import Recipe
+    from weka_compact.workflows.training_set import TrainingSet
 
 Files = Annotated[
     list[Path],
@@ -53,12 +55,12 @@ Preset = Annotated[
     str | None, Option(help="thesis (the default), or plus, which is more accurate and slower.")
 ]
 Score = Annotated[str | None, Option(help="Word score: precision (the default), npp or nd.")]
-Bins = Annotated[int | None, Option(help="Number of bins. Default: 25.")]
+Bins = Annotated[int | None, Option(help=f"Number of bins. Default: {defaults.BINS}.")]
 MinCount = Annotated[
-    int | None, Option(help="Score a word that occurs at least this often. Default: 5.")
+    int | None, Option(help=f"Score a word that occurs this often. Default: {defaults.MIN_COUNT}.")
 ]
 MinDocuments = Annotated[
-    int | None, Option(help="Score a word found in at least this many documents. Default: 3.")
+    int | None, Option(help=f"...in this many documents. Default: {defaults.MIN_DOCUMENTS}.")
 ]
 Tokeniser = Annotated[
     str | None, Option(help="unicode (the default), punctuation (plus's), split or strip.")
@@ -76,7 +78,7 @@ LearnerRows = Annotated[
         min=0,
         metavar="N",
         help="Train the learner on a sample of N documents; 0 for all. Word scores always use "
-        "all. Default: 10,000.",
+        f"all. Default: {defaults.LEARNER_ROWS:,}.",
     ),
 ]
 Unordered = Annotated[
@@ -142,27 +144,23 @@ class Learning:
         quick = self.learner is None and self.learner_rows is None and self.preset != "plus"
         warm_up(self.learner or "smo", brief=once and quick)
 
-    def study(self, files: "list[LabelledFile]", labelling: "Labelling") -> "Study":
+    @property
+    def rows(self) -> int:
+        return defaults.LEARNER_ROWS if self.learner_rows is None else self.learner_rows
+
+    def prepare(
+        self, files: "list[LabelledFile]", labelling: "Labelling"
+    ) -> "tuple[TrainingSet, Recipe]":
         from weka_compact.bridge.training import create
-        from weka_compact.models.presets import LEARNER_ROWS, Recipe
+        from weka_compact.models.recipes import PRESET_OPTIONS
         from weka_compact.workflows.training_set import prepare
 
-        names = "score", "bins", "min_count", "min_documents", "tokeniser", "learner"
-        changes: dict[str, Any] = {name: getattr(self, name) for name in names}
-        study = prepare(
-            files,
-            labelling,
-            Recipe(self.preset or "thesis", **changes),
-            say,
-            preset_given=self.preset is not None,
-            score_from=self.score_from or (),
-            score_positive=tuple(self.score_positive or ()),
-            learner_rows=LEARNER_ROWS if self.learner_rows is None else self.learner_rows,
-            seed=self.seed,
-        )
+        scoring = self.score_from or (), tuple(self.score_positive or ())
+        training = prepare(files, labelling, say, *scoring)
+        recipe = training.recipe(self.preset, {n: getattr(self, n) for n in PRESET_OPTIONS}, say)
         if self.learner:
-            create(study.method().learner)  # so that a wrong option is refused before the work
-        return study
+            create(recipe.method().learner)  # so that a wrong option is refused before the work
+        return training, recipe
 
 
 with_training = options.grouped(reading=reading, labelling=labelling, learning=Learning)

@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import print_captioned, progress, say, warn
+from weka_compact.cli.console import progress, say, show, warn
 from weka_compact.cli.models import check_csv_output, write_rows
 from weka_compact.storage import check_output, write_text
 
@@ -43,32 +43,38 @@ def evaluate(
     learning.start_java()
     from weka_compact.files.labelled import LabelledFile, read_examples
     from weka_compact.studies.cluster import runner_on
+    from weka_compact.studies.designs import CrossValidation, Design, GivenSplit
+    from weka_compact.text.counts import Analyser
     from weka_compact.workflows import evaluate as evaluating
     from weka_compact.workflows import evaluation_page as summary
+    from weka_compact.workflows.file_dataset import FileDataset
 
     inputs = [*files, test, *(learning.score_from or ())]
     check_csv_output(predictions, inputs)
     check_output(report, inputs)
-    study = learning.study([LabelledFile(path, reading) for path in files], labelling)
+    training, recipe = learning.prepare([LabelledFile(path, reading) for path in files], labelling)
     tested = None
+    shared: dict = {"seed": learning.seed, "learner_rows": learning.rows}
+    design: Design = CrossValidation(folds=folds, repeats=repeats, stratified=True, **shared)
     if test:
-        [tested] = read_examples([study.examples[0].file.sibling(test)], study.task, say)
-    if warning := evaluating.memory_warning(study, tested, alone):
-        warn(warning)
-    with progress() as show, runner_on(scheduler, jobs, None, show) as runner:
-        found = evaluating.evaluate(
-            study, runner, tested, bow=bow, alone=alone, folds=folds, repeats=repeats
-        )
+        [tested] = read_examples([training.examples[0].file.sibling(test)], training.task, say)
+        design = GivenSplit(**shared)
+    with progress() as bar, runner_on(scheduler, jobs, None, bar) as runner:
+        dataset = FileDataset(training, tested, runner, Analyser(learning.tokeniser or "unicode"))
+        study = evaluating.evaluation_study(dataset, recipe, design, bow, alone)
+        if warning := evaluating.memory_warning(dataset, study):
+            warn(warning)
+        found = evaluating.evaluate(dataset, study)
     for note in found.notes:
         say(note)
     for warning in found.warnings:
         warn(warning)
     if as_json:
         print(json.dumps(summary.as_json(found)))
-    for table in () if as_json else summary.tables(found):
-        print_captioned(table)
+    else:
+        show(*summary.tables(found))
     if predictions:
-        write_rows(predictions, found.predictions().to_batches())
+        write_rows(predictions, found.predictions.to_batches())
     if report:
         from weka_compact.report.html import to_html
 

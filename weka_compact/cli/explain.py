@@ -7,9 +7,10 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import print_table, warn
+from weka_compact.cli.console import show, warn
 from weka_compact.errors import InputError
 from weka_compact.formatting import number
+from weka_compact.report.document import Table
 
 if TYPE_CHECKING:
     from weka_compact.models.explanation import Explanation, Term
@@ -105,6 +106,6 @@ def _print_parts(found: "Explanation") -> None:
     for name, value in (("an average text", found.start), ("total", found.log_odds)):
         rows.append([name, "", "", "", number(value, 2, sign=True)])
     if binned:
-        print_table(["bin", "words", "share", "average", "part"], rows, left=2)
+        show(Table("", ["bin", "words", "share", "average", "part"], rows, left=2))
     else:
-        print_table(["feature", "value", "average", "part"], ([row[0], *row[2:]] for row in rows))
+        show(Table("", ["feature", "value", "average", "part"], [[r[0], *r[2:]] for r in rows]))

@@ -35,27 +35,25 @@ def export(
 ) -> None:
     """Write experiments' folds as ARFF files, each with the java command that repeats it."""
     from weka_compact.replication.catalogue import select
-    from weka_compact.replication.library import Library
-    from weka_compact.studies.experiment import Effort
+    from weka_compact.replication.setup import Setup
     from weka_compact.studies.export import SCRIPT, export_job, fold_bytes, job_folder, obstacle
     from weka_compact.studies.result import Result
-    from weka_compact.studies.study import plan
 
     if not names:
         raise InputError(
             "Name what to export, such as `weka-compact export polarity`. `thesis` names "
             "everything, which takes gigabytes."
         )
-    experiments = select(names, methods or [])
+    studies = select(Setup.of(settings, full, repeats, warn), names, methods or [])
     check_learners(settings)
-    library, written = Library(settings, warn), []
-    for experiment in experiments:
-        key, planned = experiment.key, plan(experiment, library, Effort(full, repeats))
-        reason = planned.note if isinstance(planned, Result) else obstacle(planned.job)
+    written = []
+    for experiment in (each for study in studies for each in study.experiments):
+        key, planned = experiment.key, experiment.plan()
+        reason = planned.note if isinstance(planned, Result) else obstacle(planned[0])
         if isinstance(planned, Result) or reason:
             say(f"Skipped {key.name}. {reason}")
             continue
-        job, places = planned.job, []
+        job, places = planned[0], []
         folder = job_folder(job, out, key.slug)
         with progress() as report:
             for place in export_job(job, folder, folds, sparse):

@@ -8,14 +8,14 @@ from typing import Annotated, Any
 
 from typer import Option
 
-Command = Callable[..., None]
+CommandFunction = Callable[..., None]
 
 
-def grouped(**builders: Callable[..., Any]) -> Callable[[Command], Command]:
+def grouped(**builders: Callable[..., Any]) -> Callable[[CommandFunction], CommandFunction]:
     """Offer each builder's parameters as options, and pass what it builds under its keyword."""
     groups = {name: inspect.signature(build).parameters for name, build in builders.items()}
 
-    def decorate(command: Command) -> Command:
+    def decorate(command: CommandFunction) -> CommandFunction:
         @functools.wraps(command)
         def run(**values: Any) -> None:
             for name, options in groups.items():

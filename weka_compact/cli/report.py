@@ -5,7 +5,7 @@ from typing import Annotated
 
 from typer import Argument, Option
 
-from weka_compact.cli.console import say
+from weka_compact.cli.console import say, warn
 from weka_compact.errors import InputError
 
 
@@ -20,17 +20,21 @@ def report(
     """Write a replication's report: verdicts, claims, tables and figures."""
     from weka_compact.studies.folder import ResultFolder
 
-    folder = ResultFolder.open(results)
+    folder = ResultFolder.open(results, warn)
     if out and out.exists() and not out.is_dir():
         raise InputError(f"{out} is a file. Give --out a folder, since the report is four files.")
 
-    from weka_compact.replication.page import PAPERS, claim_counts, write_report
+    from weka_compact.replication.catalogue import papers
+    from weka_compact.replication.page import report_page
+    from weka_compact.replication.rerun import Replication
     from weka_compact.studies.claims import assess
-    from weka_compact.studies.pages.tables import tally
-    from weka_compact.studies.run import Run
+    from weka_compact.studies.pages.files import write_report
+    from weka_compact.studies.pages.findings import claim_counts
+    from weka_compact.studies.pages.overview import IMAGE, overview_image
+    from weka_compact.studies.verdicts import count_verdicts
 
-    run = Run(folder.results(), folder.signature)
-    page, *others = write_report(run, out or results)
-    print(f"Verdicts: {tally(run.judged)}")
-    print(f"Claims: {claim_counts([assess(c, run) for paper in PAPERS for c in paper.claims])}")
+    run = Replication.of(folder.results(papers()), folder.signature)
+    page, *others = write_report(report_page(run), {IMAGE: overview_image(run)}, out or results)
+    print(f"Verdicts: {count_verdicts(run.judged)}")
+    print(f"Claims: {claim_counts([assess(c, run) for paper in papers() for c in paper.claims])}")
     say(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}.")

@@ -3,12 +3,12 @@
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
-import typer
 from typer import Argument, Option
 
 from weka_compact.cli import options
-from weka_compact.cli.console import progress, say, warn
+from weka_compact.cli.console import progress, say, show, warn
 from weka_compact.cli.settings import Full, Methods, Repeats, check_learners, with_settings
+from weka_compact.errors import WekaCompactError
 
 if TYPE_CHECKING:
     from weka_compact.replication.settings import Settings
@@ -38,28 +38,28 @@ def reproduce(
     settings: "Settings",
 ) -> None:
     """Run the papers' experiments, and give each published value a verdict."""
-    from weka_compact.bridge.runtime import find_java
-    from weka_compact.cli import verdicts
     from weka_compact.replication.catalogue import select
-    from weka_compact.replication.library import Library
-    from weka_compact.studies import study as replication
+    from weka_compact.replication.rerun import Replication
+    from weka_compact.replication.setup import Setup
     from weka_compact.studies.cluster import runner_on
-    from weka_compact.studies.experiment import Effort
-    from weka_compact.studies.folder import ResultFolder, fold_store
+    from weka_compact.studies.folder import ResultFolder, sign
+    from weka_compact.studies.pages.summary import run_summary
+    from weka_compact.studies.store import FoldStore
+    from weka_compact.studies.study import work_left
 
-    experiments = select(names or [], methods or [])
-    library, effort, store = Library(settings, warn), Effort(full, repeats), fold_store(out)
+    studies = select(Setup.of(settings, full, repeats, warn), names or [], methods or [])
     if dry_run:
-        verdicts.print_work_left(list(replication.work_left(experiments, library, effort, store)))
+        show(*work_left(studies, FoldStore.within(out)))
         return
     check_learners(settings)
-    with progress() as report, runner_on(scheduler, jobs, store, report) as runner:
-        folder = ResultFolder.create(out, settings, find_java().version)
-        replication.reproduce(experiments, library, effort, runner, folder)
-    results = folder.results()
-    keys = [experiment.key for experiment in experiments]
-    verdicts.print_results(keys, results, folder.signature)
+    described = settings.described()
+    with progress() as bar, runner_on(scheduler, jobs, FoldStore.within(out), bar) as runner:
+        folder = ResultFolder.create(
+            out, sign(described["weka"], described, settings.overrides()), warn
+        )
+        folder.fill(studies, runner)
+    run = Replication.of(folder.results(), folder.signature)
+    show(*run_summary(studies, run))
     say(f"Wrote {out / 'results.csv'}. `weka-compact report {out}` draws the report.")
-    if any(results[key].state == "failed" for key in keys):
-        say("Error: a learner failed. Its rows give WEKA's message.")
-        raise typer.Exit(1)
+    if any(run.results[e.key].state == "failed" for study in studies for e in study.experiments):
+        raise WekaCompactError("A method failed. Its rows give the reason.")

@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
+from weka_compact import defaults
 from weka_compact.cli import options
 
 if TYPE_CHECKING:
@@ -42,11 +43,11 @@ def _settings(
     seed: options.Seed = 1,
     weka: Weka = "3.9",
     weka_jar: WekaJar = None,
-    score: options.Score = "precision",
-    bins: options.Bins = 25,
+    score: options.Score = defaults.SCORE,
+    bins: options.Bins = defaults.BINS,
     learner: options.Learner = None,
-    min_count: options.MinCount = 5,
-    min_documents: options.MinDocuments = 3,
+    min_count: options.MinCount = defaults.MIN_COUNT,
+    min_documents: options.MinDocuments = defaults.MIN_DOCUMENTS,
     tokeniser: Tokeniser = None,
     stratified: Stratified = False,
     scoring_share: Annotated[
@@ -67,25 +68,13 @@ def _settings(
     stand_in: StandIn = None,
     heap: options.Heap = None,  # takes effect in its callback
 ) -> "Settings":
+    given: dict = {
+        name: value for name, value in locals().items() if name not in ("weka_jar", "heap")
+    }
     from weka_compact.replication.settings import Settings
 
-    settings = Settings(
-        seed=seed,
-        weka=chosen_weka(weka, weka_jar),
-        score=score,
-        bins=bins,
-        learner=learner,
-        min_count=min_count,
-        min_documents=min_documents,
-        tokeniser=tokeniser,
-        stratified=stratified,
-        scoring_share=scoring_share,
-        positive_from=positive_from,
-        close_gaps=close_gaps,
-        bow_learner=bow_learner,
-        bow_counts=bow_counts,
-        stand_in=str(stand_in) if stand_in else None,
-    )
+    paths: dict = {"weka": chosen_weka(weka, weka_jar), "stand_in": stand_in and str(stand_in)}
+    settings = Settings(**given | paths)
     settings.check()
     return settings
 
@@ -95,7 +84,8 @@ with_settings = options.grouped(settings=_settings)
 
 def check_learners(settings: "Settings") -> None:
     """Have WEKA refuse a wrong class or option before any work is done."""
+    from weka_compact.bridge.learners import Learner
     from weka_compact.bridge.training import create
 
     for name in filter(None, (settings.learner, settings.bow_learner)):
-        create(settings.named_learner(name))
+        create(Learner.named(name, settings.weka_for(name)))

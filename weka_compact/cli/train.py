@@ -32,7 +32,7 @@ def train(
     from weka_compact.files.table import is_stream
     from weka_compact.models.file import save
     from weka_compact.studies.cluster import connect
-    from weka_compact.workflows import train as training
+    from weka_compact.workflows.train import train as train_model
     from weka_compact.workflows.training_set import sampling_note
 
     check_output(out, [*files, *(learning.score_from or ())])
@@ -44,15 +44,17 @@ def train(
             opened = each_file(read, [path.absolute() for path in files])
         else:
             opened = map(read, files)
-        study = learning.study(list(opened), labelling)
-        if warning := study.imbalance():
+        training, recipe = learning.prepare(list(opened), labelling)
+        if warning := training.imbalance():
             warn(warning)
         with progress() as report:
-            model = training.train(study, jobs, report, each_file)
+            model = train_model(
+                training, recipe, learning.rows, learning.seed, jobs, report, each_file
+            )
     save(model, out)
     if model.about["learner_rows"] < model.about["documents"]:
         say(sampling_note(model.about["learner_rows"]))
-    learner = study.method().learner.class_name.rpartition(".")[2]
+    learner = recipe.method(len(model.classes)).learner.class_name.rpartition(".")[2]
     size = f" ({out.stat().st_size / 1000:,.0f} kB)" if out.is_file() else ""
     say(
         f"Wrote {out}{size}: {len(model.encoder.terms):,} scored terms, "

@@ -7,15 +7,17 @@ from typing import Any, Self
 import numpy as np
 from sklearn.utils.validation import check_consistent_length, column_or_1d
 
+from weka_compact import defaults
 from weka_compact.adaptation import material as adapting
-from weka_compact.adaptation.choice import FOLDS, choose
+from weka_compact.adaptation.choice import choose
 from weka_compact.adaptation.material import NO_LABEL, Material
-from weka_compact.adaptation.methods import Options, recipe_named, recipes
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM
+from weka_compact.adaptation.recipes import Tuning, adapters
 from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import Labels, Texts, as_texts, read_labels
 from weka_compact.estimators.text import TextClassifier
 from weka_compact.files.words import listing
+from weka_compact.models.recipes import recipe_named
 from weka_compact.studies.runner import Runner
 
 
@@ -32,13 +34,13 @@ class AdaptedClassifier(TextClassifier):
         method: str = "auto",
         *,
         positive: Any = None,
-        em_lambda: float = NaiveBayesEM.weight,
-        em_epsilon: float = NaiveBayesEM.epsilon,
-        em_iterations: int = NaiveBayesEM.max_iterations,
-        min_domains: int = Options.min_domains,
-        flip: float = Options.flip,
-        target_weight: int = Options.target_weight,
-        folds: int = FOLDS,
+        em_lambda: float = defaults.EM_LAMBDA,
+        em_epsilon: float = defaults.EM_EPSILON,
+        em_iterations: int = defaults.EM_ITERATIONS,
+        min_domains: int = defaults.MIN_DOMAINS,
+        flip: float = defaults.FLIP,
+        target_weight: int = defaults.TARGET_WEIGHT,
+        folds: int = defaults.ADAPT_FOLDS,
         seed: int = 1,
     ) -> None:
         self.method = method
@@ -62,20 +64,15 @@ class AdaptedClassifier(TextClassifier):
     ) -> Self:
         """`sources` holds the texts and labels of each other domain, and `unlabelled` more of the
         target's text. All labels are the same two values."""
-        options = Options(
-            em=NaiveBayesEM(self.em_lambda, self.em_epsilon, self.em_iterations),
-            min_domains=self.min_domains,
-            flip=self.flip,
-            target_weight=self.target_weight,
-        )
+        em = NaiveBayesEM(self.em_lambda, self.em_epsilon, self.em_iterations)
+        recipes = adapters(Tuning(em, self.min_domains, self.flip, self.target_weight))
         labels, material = _material(X, y, sources, unlabelled, self.positive)
-        name, comparison = self.method, None
-        if name == "auto":
-            name, comparison = choose(material, recipes(options), Runner(), self.folds, self.seed)
-        recipe = recipe_named(name, options)
-        self.model_, self.labels_ = adapting.adapt(material, name, recipe), labels
-        self.method_ = name
-        self.scores_ = {t.name: t.accuracy for t in comparison.trials} if comparison else {}
+        self.method_, self.scores_ = self.method, {}
+        if self.method == "auto":
+            self.method_, ranked, _ = choose(material, recipes, Runner(), self.folds, self.seed)
+            self.scores_ = {r.key.method: r.measures["accuracy"].value for r in ranked}
+        recipe = recipe_named(self.method_, recipes)
+        self.model_, self.labels_ = adapting.adapt(material, recipe), labels
         for warning in (adapting.cap_warning(self.model_), adapting.assumption(material, recipe)):
             if warning:
                 warnings.warn(warning, stacklevel=2)
@@ -108,6 +105,6 @@ def _material(
             raise InputError(f"Source {number} has labels of one class or none, and needs two.")
     have_labels = set(texts[-1])
     rest = [text for text in as_texts(unlabelled) if text not in have_labels]
-    target = adapting.Texts(texts[-1] + rest, np.append(of_target, np.full(len(rest), NO_LABEL)))
-    domains = tuple(map(adapting.Texts, texts[:-1], of_sources))
+    target = adapting.Domain(texts[-1] + rest, np.append(of_target, np.full(len(rest), NO_LABEL)))
+    domains = tuple(map(adapting.Domain, texts[:-1], of_sources))
     return labels, Material(domains, target, labels.task.classes)

@@ -11,6 +11,7 @@ from sklearn.base import BaseEstimator, ClassifierMixin, TransformerMixin
 from sklearn.utils import Tags
 from sklearn.utils.validation import check_is_fitted, column_or_1d
 
+from weka_compact import defaults
 from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import (
     Labels,
@@ -27,9 +28,9 @@ from weka_compact.models import file
 from weka_compact.models.coverage import median_words
 from weka_compact.models.explanation import Explanation, explain
 from weka_compact.models.methods import Supervised
-from weka_compact.models.model import Model, learn
+from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
-from weka_compact.models.presets import LEARNER_ROWS, Recipe
+from weka_compact.models.recipes import Recipe, preset_named
 from weka_compact.text.documents import Documents
 
 
@@ -68,7 +69,7 @@ class CompactFeatures(TransformerMixin, BaseEstimator):
     def _fit(self, X: Texts, y: Any) -> Documents:
         recipe, method, _, data = _prepare(self, X, y)
         self.analyser_ = recipe.analyser()
-        self.encoder_ = method.features.encoder(data.counts.terms, method.features.tally(data))
+        self.encoder_ = method.features.fit(data)
         return data
 
     def fit(self, X: Texts, y: Any) -> Self:
@@ -153,7 +154,7 @@ class CompactClassifier(TextClassifier):
         order: Sequence[Any] | None = None,
         unordered: bool = False,
         learner: str | None = None,
-        learner_rows: int = LEARNER_ROWS,
+        learner_rows: int = defaults.LEARNER_ROWS,
         seed: int = 1,
     ) -> None:
         self.preset = preset
@@ -171,21 +172,10 @@ class CompactClassifier(TextClassifier):
 
     def fit(self, X: Texts, y: Any) -> Self:
         recipe, method, labels, data = _prepare(self, X, y, self.learner)
-        encoder = method.features.encoder(data.counts.terms, method.features.tally(data))
         chosen = learner_sample(shuffled(len(data), self.seed), data.labels, self.learner_rows)
         sample = data.rows(chosen)
-        rows = encoder.transform_tallied(sample)
-        about = {"settings": dataclasses.asdict(recipe), "median_words": median_words([sample])}
-        self.model_ = learn(
-            recipe.analyser(),
-            method,
-            encoder,
-            rows,
-            sample.labels,
-            data.classes,
-            data.ordered,
-            about,
-        )
+        about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
+        self.model_ = method.fit(sample, method.features.fit(data)).model(recipe.analyser(), about)
         self.labels_ = labels
         return self
 
@@ -212,12 +202,10 @@ def _typed(classes: Sequence[str]) -> list[Any]:
 def _prepare(
     given: CompactFeatures | CompactClassifier, X: Texts, y: Any, learner: str | None = None
 ) -> tuple[Recipe, Supervised, Labels, Documents]:
-    numbers = [
-        None if n is None else int(n) for n in (given.bins, given.min_count, given.min_documents)
-    ]
-    bins, min_count, min_documents = numbers
-    recipe = Recipe(
-        given.preset, given.word_score, bins, min_count, min_documents, given.tokeniser, learner
+    numbers = {name: getattr(given, name) for name in ("bins", "min_count", "min_documents")}
+    whole = {name: int(n) for name, n in numbers.items() if n is not None}
+    recipe = preset_named(given.preset).changed(
+        score=given.word_score, tokeniser=given.tokeniser, learner=learner, **whole
     )
     labels, positions = read_labels(y, given.positive, given.order, given.unordered)
     method = recipe.method(len(labels.task.classes), labels.task.kind != "nominal")

@@ -13,6 +13,7 @@ from weka_compact.bridge.instances import Matrix
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.wrapper import wrap_classifier, wrap_instances
 from weka_compact.errors import InputError
+from weka_compact.models.fitting import learn
 from weka_compact.models.predictor import WekaPredictor
 
 # NaN is WEKA's missing value.
@@ -52,9 +53,9 @@ class WekaClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
         if len(classes) < 2:
             raise InputError(f"y has one class, {classes[0]}, but learning needs at least two.")
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(X.shape[1])])
-        self.predictor_ = WekaPredictor.fit(
-            Learner.named(self.learner), _rows(X), labels, tuple(map(str, classes)), list(names)
-        )
+        header = tuple(map(str, classes)), list(names)
+        learnt = learn(Learner.named(self.learner), _rows(X), labels, *header)
+        self.predictor_ = learnt.stored(*header)
         self.classes_ = classes
         return self
 

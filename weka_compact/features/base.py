@@ -15,6 +15,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 import scipy.sparse as sp
 
+from weka_compact import defaults
 from weka_compact.errors import InputError
 from weka_compact.text.arrays import take, to_numpy
 from weka_compact.text.counts import Counts
@@ -77,17 +78,18 @@ class Features(ABC):
         others = np.delete(np.arange(len(data)), rows)
         return data.totals[self] - self.tally(data.rows(others))
 
-    def fit(self, data: Documents, rows: np.ndarray) -> Encoder:
-        """Fit the features to those rows alone."""
-        return self.encoder(data.counts.terms, self.tally_rows(data, rows))
+    def fit(self, data: Documents, rows: np.ndarray | None = None) -> Encoder:
+        """Fit the features to all the documents, or to those rows alone."""
+        tally = self.tally(data) if rows is None else self.tally_rows(data, rows)
+        return self.encoder(data.counts.terms, tally)
 
 
 @dataclass(frozen=True)
 class RareWords:
     """The rare-word rule (section 3.1.1): keep a word that occurs this often, this widely."""
 
-    min_count: int = 5
-    min_documents: int = 3
+    min_count: int = defaults.MIN_COUNT
+    min_documents: int = defaults.MIN_DOCUMENTS
 
     def __post_init__(self) -> None:
         if min(self.min_count, self.min_documents) < 1:

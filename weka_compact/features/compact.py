@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from weka_compact import defaults
 from weka_compact.errors import InputError
 from weka_compact.features.base import Features, RareWords, Scored, sum_by_group
 from weka_compact.features.scores import score
@@ -69,8 +70,8 @@ class Lexicon(Scored):
 class Compact(Features):
     """Score words by the named `score`, and count them in `bins` bins of equal width."""
 
-    score: str = "precision"
-    bins: int = 25
+    score: str = defaults.SCORE
+    bins: int = defaults.BINS
     rare: RareWords = field(default_factory=RareWords)
 
     def __post_init__(self) -> None:

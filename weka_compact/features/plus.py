@@ -15,12 +15,11 @@ from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from weka_compact.errors import InputError
 from weka_compact.features.base import Features, Scored
-from weka_compact.text.arrays import take, to_numpy
-from weka_compact.text.counts import Counts
+from weka_compact.text.arrays import take
+from weka_compact.text.counts import Counts, term_orders
 from weka_compact.text.documents import Documents
 
 ORDERS = ("words", "pairs", "triples")
@@ -40,7 +39,7 @@ def _targets(data: Documents) -> np.ndarray:
 
 
 def _orders(terms: pa.StringArray) -> np.ndarray:
-    return to_numpy(pc.count_substring(terms, " ")).clip(max=len(ORDERS) - 1)
+    return term_orders(terms).clip(max=len(ORDERS)) - 1
 
 
 def _bins(targets: int) -> int:

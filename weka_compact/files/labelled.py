@@ -27,7 +27,6 @@ from weka_compact.text.counts import Analyser, Counts, stack
 from weka_compact.text.documents import Documents
 
 Say = Callable[[str], None]
-Progress = Callable[[str, int, int], None]
 
 NO_TEXT = -3
 HOLD_BYTES = 100_000_000

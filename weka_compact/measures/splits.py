@@ -16,6 +16,10 @@ class Fold:
     test: np.ndarray
     scoring: np.ndarray | None = None
 
+    def among(self, rows: np.ndarray) -> "Fold":
+        """A fold of positions in `rows`, as one of those rows."""
+        return Fold(rows[self.train], rows[self.test])
+
     @property
     def digest(self) -> str:
         parts = [self.train, self.test] + ([] if self.scoring is None else [self.scoring])

@@ -1,7 +1,5 @@
 """How much of some text a model knows, and which texts are the same."""
 
-from collections.abc import Sequence
-
 import numpy as np
 import pyarrow.compute as pc
 
@@ -10,7 +8,6 @@ from weka_compact.features.compact import Lexicon
 from weka_compact.models.model import Model
 from weka_compact.text.arrays import where
 from weka_compact.text.counts import Counts, common_terms
-from weka_compact.text.documents import Documents
 
 _SHORTER = 8  # times
 
@@ -39,9 +36,9 @@ def fingerprints(counts: Counts) -> np.ndarray:
     return counts.matrix.astype(np.uint64) @ keys
 
 
-def median_words(parts: Sequence[Documents]) -> int:
+def median_words(counts: Counts) -> int:
     """The usual length of these documents, which a model keeps for `too_short`."""
-    return int(np.median(np.concatenate([part.counts.matrix.sum(axis=1) for part in parts])))
+    return int(np.median(counts.matrix.sum(axis=1)))
 
 
 def too_short(model: Model, counts: Counts) -> np.ndarray:

@@ -1,15 +1,15 @@
 """The model file: a zip of JSON and plain arrays. `docs/model-file.md` gives the format.
 
 Opening one builds only the dataclasses named in `KINDS`, so it runs no code from the file. Their
-field names are part of the format: changing one needs a new `FORMAT` and a migration.
+field names are part of the format: changing one needs a step in `MIGRATIONS`.
 """
 
 import dataclasses
-import importlib
 import io
 import json
 import zipfile
 import zlib
+from collections.abc import Callable
 from pathlib import Path
 from typing import Any
 
@@ -19,26 +19,24 @@ import scipy.sparse as sp
 
 from weka_compact import __version__
 from weka_compact.errors import InputError
+from weka_compact.features.bag import Vocabulary
+from weka_compact.features.compact import Lexicon
+from weka_compact.features.plus import Plus, PlusLexicon
+from weka_compact.models.adapted import Member, MemberScores, NaiveBayes
+from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.model import Model
+from weka_compact.models.predictor import WekaPredictor
 from weka_compact.storage import atomic
 from weka_compact.text.arrays import text_bytes
+from weka_compact.text.counts import Analyser
 
-FORMAT = 1
+# Step n rewrites `model.json` of format n + 1 as that of the next. It may read the zip's members.
+MIGRATIONS: list[Callable[[dict[str, Any], zipfile.ZipFile], dict[str, Any]]] = []
+FORMAT = 1 + len(MIGRATIONS)
 MAX_UNPACKED_BYTES = 8 << 30
-
-# Each kind of part, and the module that defines it.
+_ENCODERS = Lexicon, Vocabulary, Plus, PlusLexicon, Member, MemberScores
 KINDS = {
-    "Model": "weka_compact.models.model",
-    "Analyser": "weka_compact.text.counts",
-    "Lexicon": "weka_compact.features.compact",
-    "Vocabulary": "weka_compact.features.bag",
-    "Plus": "weka_compact.features.plus",
-    "PlusLexicon": "weka_compact.features.plus",
-    "WekaPredictor": "weka_compact.models.predictor",
-    "Hyperplane": "weka_compact.models.hyperplane",
-    "Member": "weka_compact.adaptation.ensemble",
-    "MemberScores": "weka_compact.adaptation.ensemble",
-    "NaiveBayes": "weka_compact.adaptation.naive_bayes",
+    k.__name__: k for k in (Model, Analyser, *_ENCODERS, WekaPredictor, Hyperplane, NaiveBayes)
 }
 
 
@@ -61,6 +59,8 @@ def load(path: Path) -> Model:
                     f"{path} has model format {head['format']}, from a newer weka-compact; this "
                     f"one reads up to format {FORMAT}. Upgrade to open it."
                 )
+            for step in MIGRATIONS[head["format"] - 1 :]:
+                head = step(head, archive)
             model = _unpack(head["model"], archive)
             if not isinstance(model, Model):
                 raise TypeError("no model")
@@ -140,4 +140,9 @@ def _unpack(node: Any, archive: zipfile.ZipFile) -> Any:
         matrix = sp.csr_array((fields["data"], fields["indices"], fields["indptr"]), shape=shape)
         matrix.check_format(full_check=True)
         return matrix
-    return getattr(importlib.import_module(KINDS[kind]), kind)(**fields)
+    if unknown := fields.keys() - {field.name for field in dataclasses.fields(KINDS[kind])}:
+        raise InputError(
+            f"{archive.filename} gives its {kind} a field {min(unknown)!r}, which this "
+            "weka-compact does not know. Upgrade to open it."
+        )
+    return KINDS[kind](**fields)

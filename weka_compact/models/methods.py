@@ -7,11 +7,11 @@ from typing import Protocol
 import numpy as np
 
 from weka_compact.bridge.learners import Learner
-from weka_compact.bridge.releases import BUNDLED
-from weka_compact.bridge.training import train
-from weka_compact.features.bag import BagOfWords, NoWords, Vocabulary
-from weka_compact.features.base import Encoder, Features, Matrix, RareWords
+from weka_compact.features.bag import Vocabulary
+from weka_compact.features.base import Encoder, Features, Matrix
 from weka_compact.measures.splits import Fold
+from weka_compact.models.fitting import Fitted, Learnt, learn
+from weka_compact.models.model import decide
 from weka_compact.text.documents import Documents
 
 
@@ -40,6 +40,19 @@ class Supervised:
     learner: Learner
     least_squares: bool = False
 
+    def fit(self, sample: Documents, encoder: Encoder | None = None) -> Fitted:
+        """Train on `sample`, in its order. Give the `encoder` if more documents were tallied."""
+        encoder = encoder or self.features.fit(sample)
+        return self._fit_rows(encoder, encoder.transform_tallied(sample), sample.labels, sample)
+
+    def _fit_rows(
+        self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents
+    ) -> Fitted:
+        names = None if isinstance(encoder, Vocabulary) else encoder.names()
+        learnt = learn(self.learner, rows, labels, of.classes, names)
+        among = np.unique(labels) if self.least_squares else None
+        return Fitted(encoder, learnt, of.classes, of.ordered, among, {"features": rows.shape[1]})
+
     def encode(self, data: Documents, fold: Fold) -> tuple[Encoder, Matrix, Matrix]:
         """The fitted features, the training rows and the test rows."""
         scoring = fold.train if fold.scoring is None else fold.scoring
@@ -55,39 +68,15 @@ class Supervised:
         started = time.perf_counter()
         encoder, rows, test_rows = self.encode(data, fold)
         encoded = time.perf_counter()
-        trained = train(self.learner, rows, data.labels[fold.train], data.classes)
-        probabilities = trained.probabilities(test_rows)
+        fitted = self._fit_rows(encoder, rows, data.labels[fold.train], data)
+        assert isinstance(fitted.predictor, Learnt)
+        probabilities = fitted.predictor.probabilities(test_rows)
         presence = isinstance(encoder, Vocabulary) and encoder.presence
-        plane = trained.hyperplane() if presence else None
-        facts = {
-            "features": rows.shape[1],
+        plane = fitted.predictor.trained.hyperplane() if presence else None
+        times = {
             "setup_seconds": encoded - started,
             "learner_seconds": time.perf_counter() - encoded,
         }
         margins = None if plane is None else test_rows @ plane[0] - plane[1]
-        among = np.unique(data.labels[fold.train]) if self.least_squares else None
-        return Outcome(decide(probabilities, among), probabilities, margins, facts)
-
-
-def decide(probabilities: np.ndarray, least_squares_among: np.ndarray | None = None) -> np.ndarray:
-    """The likeliest class, as WEKA picks it, or of those given the one of least expected squared
-    error, which is the nearest to the expected position."""
-    if least_squares_among is None:
-        return probabilities.argmax(axis=1)
-    expected = (probabilities * np.arange(probabilities.shape[1])).sum(axis=1, keepdims=True)
-    return least_squares_among[np.abs(expected - least_squares_among).argmin(axis=1)]
-
-
-def thesis_learner(classes: int) -> str:
-    """SMO for two classes and BayesNet for ratings (section 5.4)."""
-    return "smo-poly" if classes == 2 else "bayesnet"
-
-
-def bag_of_words(rare: RareWords, weka: str = BUNDLED) -> Supervised:
-    """The thesis's baseline: word presence under SMO with no logistic fit."""
-    return Supervised(BagOfWords(rare), Learner.named("smo-plain", weka))
-
-
-def majority(weka: str = BUNDLED) -> Supervised:
-    """Always the commonest training class."""
-    return Supervised(NoWords(), Learner.named("majority", weka))
+        predicted = decide(probabilities, fitted.least_squares_among)
+        return Outcome(predicted, probabilities, margins, fitted.facts | times)

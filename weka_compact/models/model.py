@@ -6,8 +6,7 @@ from typing import Any
 import numpy as np
 
 from weka_compact.features.base import Encoder, Matrix
-from weka_compact.models.methods import Supervised, decide
-from weka_compact.models.predictor import Predictor, WekaPredictor
+from weka_compact.models.predictor import Predictor
 from weka_compact.text.counts import Analyser, Counts
 
 
@@ -33,17 +32,10 @@ class Model:
         return decide(probabilities, self.least_squares_among), probabilities
 
 
-def learn(
-    analyser: Analyser,
-    method: Supervised,
-    encoder: Encoder,
-    rows: Matrix,
-    labels: np.ndarray,
-    classes: tuple[str, ...],
-    ordered: bool,
-    about: dict[str, Any],
-) -> Model:
-    """Train the method's learner on the rows of fitted features."""
-    predictor = WekaPredictor.fit(method.learner, rows, labels, classes, encoder.names())
-    among = np.unique(labels) if method.least_squares else None
-    return Model(analyser, encoder, predictor, classes, ordered, among, about)
+def decide(probabilities: np.ndarray, least_squares_among: np.ndarray | None = None) -> np.ndarray:
+    """The likeliest class, as WEKA picks it, or of those given the one of least expected squared
+    error, which is the nearest to the expected position."""
+    if least_squares_among is None:
+        return probabilities.argmax(axis=1)
+    expected = (probabilities * np.arange(probabilities.shape[1])).sum(axis=1, keepdims=True)
+    return least_squares_among[np.abs(expected - least_squares_among).argmin(axis=1)]

@@ -43,15 +43,15 @@ class WekaPredictor:
     names: tuple[str, ...]
 
     @classmethod
-    def fit(
+    def of(
         cls,
         learner: Learner,
+        trained: Trained,
         rows: Matrix,
         labels: np.ndarray,
         classes: tuple[str, ...],
         names: list[str],
     ) -> "WekaPredictor":
-        trained = train(learner, rows, labels, classes, names)
         stored = find_release().version, serial.serialise(trained.classifier)
         predictor = cls(learner.command, *stored, rows, labels, classes, tuple(names))
         vars(predictor)["_trained"] = trained

@@ -1,12 +1,17 @@
-"""The names by which a user picks experiments."""
+"""The two papers as studies, and the names by which a user picks their experiments."""
 
+import dataclasses
+import functools
 from collections.abc import Sequence
 
 from weka_compact.errors import InputError, unknown_name
-from weka_compact.replication.aue_gamon.experiments import adaptation_experiments
+from weka_compact.replication.aue_gamon.study import adaptation_study
 from weka_compact.replication.gaudette import experiments as thesis
-from weka_compact.replication.published import THESIS, Key
-from weka_compact.studies.experiment import Experiment
+from weka_compact.replication.gaudette.study import thesis_study
+from weka_compact.replication.published import THESIS
+from weka_compact.replication.setup import Setup
+from weka_compact.studies.result import Key
+from weka_compact.studies.study import Study
 
 _GROUPS = {
     "main-tables": thesis.MAIN_TABLES,
@@ -20,8 +25,14 @@ _GROUPS = {
 _OWN_TABLES = (*thesis.MAIN_TABLES, *thesis.CURVE_TABLES, "repeats", "4.1")
 
 
-def all_experiments() -> list[Experiment]:
-    return [*thesis.thesis_experiments(), *adaptation_experiments()]
+def papers_under(setup: Setup) -> list[Study]:
+    return [thesis_study(setup), adaptation_study(setup)]
+
+
+@functools.cache
+def papers() -> list[Study]:
+    """Under the default settings, which is enough to judge any run's results."""
+    return papers_under(Setup())
 
 
 def names_of(key: Key) -> list[str]:
@@ -41,9 +52,10 @@ def names_of(key: Key) -> list[str]:
     return names
 
 
-def select(names: Sequence[str], methods: Sequence[str] = ()) -> list[Experiment]:
-    """The experiments that any of `names` picks (default: the thesis), of any of `methods`."""
-    experiments = all_experiments()
+def select(setup: Setup, names: Sequence[str], methods: Sequence[str] = ()) -> list[Study]:
+    """The papers, cut down to what any of `names` (default: the thesis) and `methods` picks."""
+    studies = papers_under(setup)
+    experiments = [experiment for study in studies for experiment in study.experiments]
     wanted = {name.lower().removeprefix("table").lstrip("- ") for name in names} or {"thesis"}
     known = sorted({name for e in experiments for name in names_of(e.key)})
     for name in sorted(wanted.difference(known)):
@@ -56,4 +68,7 @@ def select(names: Sequence[str], methods: Sequence[str] = ()) -> list[Experiment
     if not chosen:
         offered = ", ".join(sorted({e.key.method for e in picked}))
         raise InputError(f"That selection has no such method. It has: {offered}.")
-    return chosen
+    return [
+        dataclasses.replace(study, experiments=[e for e in chosen if e.key.source == study.name])
+        for study in studies
+    ]

@@ -8,13 +8,12 @@ from matplotlib.axes import Axes
 from matplotlib.ticker import FuncFormatter, NullLocator
 
 from weka_compact.formatting import number
-from weka_compact.replication.gaudette.names import MEASURES
-from weka_compact.replication.published import Key
 from weka_compact.report.document import Block, Figure, Plot, Section
 from weka_compact.report.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, Draw, plot
+from weka_compact.studies.estimates import shown
 from weka_compact.studies.pages.tables import not_run
-from weka_compact.studies.result import Result
-from weka_compact.studies.run import Run, caveats
+from weka_compact.studies.result import Key, Result, caveats
+from weka_compact.studies.run import Run
 
 COLOURS = {
     **dict.fromkeys(("compact", "precision", "smo-poly"), BLUE),
@@ -89,7 +88,7 @@ def lines(
                 axes.fill_between(xs, ys - spread, ys + spread, color=line.colour, alpha=0.13, lw=0)
         if extra:
             extra(axes)
-        axes.set(xlabel=_AXIS_NAMES[x], ylabel=MEASURES[measure], xscale="log")
+        axes.set(xlabel=_AXIS_NAMES[x], ylabel=shown(measure), xscale="log")
         plain = FuncFormatter(lambda value, _: f"{value:,g}")
         if x == "bins":
             axes.set_xticks(sorted({int(k.options[x]) for line in series for k in line.keys}))
@@ -109,7 +108,7 @@ def lines(
             xs, ys, _ = points(results)
             ends = dict.fromkeys(f"{number(ys[i])} at {xs[i]:,.0f}" for i in (0, -1))
             spans.append(f"{line.label}, {' and '.join(ends)}")
-        return f"{MEASURES[measure]} against {_AXIS_NAMES[x]}: {'; '.join(spans)}."
+        return f"{shown(measure)} against {_AXIS_NAMES[x]}: {'; '.join(spans)}."
 
     return panel(run, title, [key for line in series for key in line.keys], draw, alt)
 

@@ -4,12 +4,17 @@ import dataclasses
 from dataclasses import dataclass
 from typing import Any
 
+from weka_compact import defaults
 from weka_compact.bridge.learners import Learner
-from weka_compact.bridge.releases import BUNDLED, WekaMissing, find_release
+from weka_compact.bridge.releases import BUNDLED, find_release
 from weka_compact.errors import InputError
-from weka_compact.features.base import RareWords
-from weka_compact.features.compact import Compact
-from weka_compact.text.tokenisers import tokeniser
+from weka_compact.models.recipes import Options
+
+_READERS: dict[str, Any] = {
+    **dict.fromkeys(("bins", "min-count", "min-documents"), int),
+    **dict.fromkeys(("score", "learner", "tokeniser"), str),
+    "stratified": {"yes": True, "no": False}.__getitem__,
+}
 
 
 @dataclass(frozen=True)
@@ -18,11 +23,11 @@ class Settings:
 
     seed: int = 1
     weka: str = BUNDLED
-    score: str = "precision"
-    bins: int = 25
+    score: str = defaults.SCORE
+    bins: int = defaults.BINS
     learner: str | None = None
-    min_count: int = 5
-    min_documents: int = 3
+    min_count: int = defaults.MIN_COUNT
+    min_documents: int = defaults.MIN_DOCUMENTS
     tokeniser: str | None = None
     stratified: bool = False
     scoring_share: float | None = None
@@ -34,48 +39,29 @@ class Settings:
 
     def check(self) -> None:
         """Refuse a wrong name or number before any work is done."""
-        self.compact()
-        if self.tokeniser:
-            tokeniser(self.tokeniser)
+        for learner in (self.learner, self.bow_learner):
+            Options(
+                self.score, self.bins, self.min_count, self.min_documents, self.tokeniser, learner
+            )
         if self.scoring_share is not None and not 0 < self.scoring_share < 1:
             raise InputError("--scoring-share must be between 0 and 1, such as 0.5.")
-        for name in filter(None, (self.learner, self.bow_learner)):
-            Learner.named(name)
 
-    def rare(self) -> RareWords:
-        return RareWords(self.min_count, self.min_documents)
-
-    def compact(self) -> Compact:
-        return Compact(self.score, self.bins, self.rare())
-
-    def named_learner(self, name: str) -> Learner:
-        """The learner on this run's WEKA, or on 3.6 if only that has it."""
-        learner = Learner.named(name, self.weka)
-        if find_release(self.weka).generation != "3.6" and learner.needs_old_weka:
-            learner = Learner(learner.command, "3.6")
-            find_release(learner.weka)
-        return learner
+    def weka_for(self, learner: str | None) -> str:
+        """This run's WEKA, or 3.6 if only that has the learner."""
+        old = learner and Learner.named(learner).needs_old_weka
+        return "3.6" if old and find_release(self.weka).generation != "3.6" else self.weka
 
     def overlaid(self, options: dict[str, str]) -> "Settings":
         """These settings under an experiment's own, such as `bins=50`."""
-        readers = {"bins": int, "min-count": int, "min-documents": int, "stratified": "yes".__eq__}
-        names = {field.name.replace("_", "-"): field.name for field in dataclasses.fields(self)}
-        changes: dict[str, Any] = {
-            names[name]: readers.get(name, str)(value)  # type: ignore[operator]
-            for name, value in options.items()
-            if name in names
-        }
+        own = {name: text for name, text in options.items() if name not in ("top", "train")}
+        changes = {name.replace("-", "_"): _READERS[name](text) for name, text in own.items()}
         return dataclasses.replace(self, **changes)
 
     def described(self) -> dict[str, Any]:
         """The settings as JSON types, with WEKA named by its version."""
-        try:
-            version = find_release(self.weka).version
-        except WekaMissing:
-            version = self.weka
-        return {**dataclasses.asdict(self), "weka": version}
+        return {**dataclasses.asdict(self), "weka": find_release(self.weka).version}
 
     def overrides(self) -> dict[str, Any]:
         """The settings that are not at their defaults."""
-        defaults = dataclasses.asdict(Settings())
-        return {name: value for name, value in vars(self).items() if value != defaults[name]}
+        usual = dataclasses.asdict(Settings())
+        return {name: value for name, value in vars(self).items() if value != usual[name]}

@@ -10,6 +10,8 @@ from weka_compact.files.labelled import Examples, LabelledFile
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.studies.jobs import short_digest
 
+STAND_IN = "hotel-reviews"
+
 
 def own_stand_in(path: str) -> data_prep.Corpus:
     """The file without its middle rating, as the Amazon sets have no three-star reviews."""

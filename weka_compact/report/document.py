@@ -106,3 +106,7 @@ def walk(blocks: Sequence[Block], depth: int = 0) -> Iterator[tuple[int, Block]]
         yield depth, block
         if isinstance(block, Section):
             yield from walk(block.blocks, depth + 1)
+
+
+def tables_in(blocks: Sequence[Block]) -> list[Table]:
+    return [block for _, block in walk(blocks) if isinstance(block, Table)]

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from weka_compact.report.document import Cell, Page, Table, walk
+from weka_compact.report.document import Cell, Page, Table, tables_in
 
 _HEADER = "% Needs \\usepackage{booktabs,longtable}. Scripts other than Latin need LuaLaTeX.\n"
 _ESCAPES = str.maketrans(
@@ -28,7 +28,7 @@ _ESCAPES = str.maketrans(
 
 
 def to_latex(page: Page) -> str:
-    tables = [_table(block) for _, block in walk(page.blocks) if isinstance(block, Table)]
+    tables = map(_table, tables_in(page.blocks))
     return "\n".join([_HEADER, *tables])
 
 

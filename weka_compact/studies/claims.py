@@ -1,26 +1,18 @@
-"""A paper's conclusions, each judged from results by a stated rule."""
+"""A study's conclusions, each judged from results by a stated rule."""
 
 import math
 from collections.abc import Callable, Iterable, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from weka_compact.replication.published import Key
 from weka_compact.report.document import (
     Badge,
-    Block,
     Cell,
-    Command,
-    Paragraph,
-    Section,
-    Table,
-    Tone,
 )
-from weka_compact.studies.result import Result
-from weka_compact.studies.run import Run, caveats
+from weka_compact.studies.result import Key, Result, caveats
+from weka_compact.studies.run import Run
 
 Status = Literal["holds", "fails", "untested"]
-TONES: dict[Status, Tone] = {"holds": "good", "fails": "bad", "untested": "muted"}
 
 
 class Untested(Exception):
@@ -49,7 +41,7 @@ class Lookup:
         if result is None or result.state != "done":
             return result.state if result else "not-run"
         for name in measures:
-            if name not in result.measures or math.isnan(result.measures[name].value):
+            if not (found := result.measures.get(name)) or math.isnan(found.value):
                 return f"no {name}"
         return ""
 
@@ -100,26 +92,6 @@ def assess(claim: Claim, run: Run) -> Finding:
     tables = dict.fromkeys(key.table for key in lookup.asked)
     command = run.command(*tables) if tables else ""
     return Finding(claim, status, summary, evidence, stand_in, caveats(used), command)
-
-
-def finding_section(finding: Finding) -> Section:
-    claim, evidence = finding.claim, finding.evidence
-    blocks: list[Block] = [Paragraph(claim.rule, "Rule.")]
-    if evidence:
-        columns, rows, left = evidence.columns, evidence.rows, evidence.left
-        caption = f"Evidence: {claim.statement}"
-        blocks.append(Table(caption, columns, rows, left, finding.command, finding.notes))
-    else:
-        blocks += map(Paragraph, finding.notes)
-        blocks += [Command(finding.command)] if finding.command else []
-    source = "On a stand-in, not the paper's data. " if finding.stand_in else ""
-    return Section(
-        claim.statement,
-        blocks,
-        folded=True,
-        badge=Badge(finding.status, TONES[finding.status]),
-        summary=f"Section {claim.where}. {source}{finding.summary}",
-    )
 
 
 def yes_no(met: bool) -> Badge:

@@ -12,8 +12,9 @@ from weka_compact import __version__
 from weka_compact.bridge.runtime import HEAP_ADVICE, HEAP_VARIABLE
 from weka_compact.errors import InputError, JavaError, WekaCompactError
 from weka_compact.measures.splits import Fold
-from weka_compact.models.methods import Method, Outcome
-from weka_compact.parallel import in_order
+from weka_compact.models.methods import Outcome
+from weka_compact.parallel import Progress, in_order
+from weka_compact.studies.code import code_digest
 from weka_compact.studies.jobs import Job
 from weka_compact.studies.runner import Runner
 from weka_compact.studies.store import FoldStore
@@ -68,7 +69,7 @@ class Cluster:
             if job.data not in self._sent:
                 self._sent[job.data] = self._submit(_Parcel(job.data))
             data = self._sent[job.data]
-        return self.call(_run, job.method, data, fold)
+        return self.call(type(job.method).run, job.method, data, fold)
 
 
 def _warn(message: str) -> None:
@@ -98,14 +99,6 @@ class _Parcel:
 
     def __call__(self) -> Documents:
         return self.data
-
-
-def _run(method: Method, data: Documents, fold: Fold) -> Outcome:
-    return method.run(data, fold)
-
-
-def _version() -> str:
-    return __version__
 
 
 @contextmanager
@@ -141,11 +134,14 @@ def _check_workers(client: Any, address: str) -> None:
             f"The scheduler at {address} has no workers. Start one: `dask worker {address}`."
         ) from None
     try:
-        versions = set(client.run(_version).values())
+        versions = set(client.run(code_digest).values())
     except ImportError:
         versions = set()
-    if versions != {__version__}:
-        raise InputError(f"Install weka-compact {__version__} on every worker of {address}.")
+    if versions != {code_digest()}:
+        raise InputError(
+            f"Install this very weka-compact ({__version__}), with the same NumPy and SciPy, on "
+            f"every worker of {address}."
+        )
 
 
 @contextmanager
@@ -153,7 +149,7 @@ def runner_on(
     address: str | None,
     threads: int | None,
     store: FoldStore | None,
-    progress: Callable[[str, int, int], None],
+    progress: Progress,
 ) -> Iterator[Runner]:
     """A runner on the cluster at `address`, or on this machine if there is none."""
     if address is None:

@@ -1,41 +1,63 @@
-"""Compact features against bag of words on the same folds."""
+"""Two results on the same documents, under the test that suits how they were measured."""
 
-from collections.abc import Mapping
+import math
 from dataclasses import dataclass
 
-from weka_compact.measures.statistics import PairedTest, mean, paired_t_test
-from weka_compact.replication.published import Key
-from weka_compact.studies.result import Result
+from weka_compact.formatting import p_value
+from weka_compact.measures.statistics import mcnemar, mean, paired_t_test
+from weka_compact.studies.estimates import merit
+from weka_compact.studies.result import Result, unpack
 
-# The measure of compact features that each measure of bag of words is set against.
-_AGAINST = {"accuracy": "accuracy", "mse": "mse", "auc": "auc", "fair-auc": "auc"}
+SIGNIFICANT = 0.05
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """Means over the folds that both ran, tested as compact less bow. `key` is compact's."""
+    """`ours` is `a`'s mean and `theirs` is `b`'s, both over the folds that both ran."""
 
-    key: Key
-    metric: str
-    compact: float
-    bow: float
-    test: PairedTest
-    times_faster: float
+    a: Result
+    b: Result
+    measure: str
+    ours: float
+    theirs: float
+    difference: float
+    folds: int
+    p: float
+    p_corrected: float = math.nan
+
+    @property
+    def lead(self) -> float:
+        """Above 0 where `a` is the better."""
+        return round(merit(self.measure, self.difference), 12)
+
+    @property
+    def p_strict(self) -> float:
+        """The p to judge by: the corrected one, where there is one."""
+        return self.p if math.isnan(self.p_corrected) else self.p_corrected
+
+    @property
+    def clear(self) -> bool:
+        return self.p_strict < SIGNIFICANT
+
+    @property
+    def times_faster(self) -> float:
+        a, b = self.a.get("seconds"), self.b.get("seconds")
+        return b.value / a.value if a and b and a.value else math.nan
+
+    def p_values(self) -> list[str]:
+        return [p_value(self.p), p_value(self.p_corrected)]
 
 
-def comparisons(results: Mapping[Key, Result]) -> list[Comparison]:
-    """One for each measure of each task on which both methods ran."""
-    found = []
-    for key, compact in results.items():
-        bow = results.get(key._replace(method="bow"))
-        if key.method != "compact" or bow is None or not compact.state == bow.state == "done":
-            continue
-        speed = bow.measures["seconds"].value / compact.measures["seconds"].value
-        for metric, against in _AGAINST.items():
-            if metric in bow.measures and bow.measures[metric].per_fold:
-                ours, theirs = compact.measures[against], bow.measures[metric]
-                test = paired_t_test(ours.per_fold, theirs.per_fold, compact.test_to_train)
-                shared = min(len(ours.per_fold), len(theirs.per_fold))
-                means = mean(ours.per_fold[:shared]), mean(theirs.per_fold[:shared])
-                found.append(Comparison(key, metric, *means, test, speed))
-    return found
+def compare(a: Result, b: Result, measure: str = "accuracy", fold: int | None = None) -> Comparison:
+    """McNemar's test for an accuracy on one test set, or on one `fold`. Else paired t-tests."""
+    found = a.get(measure), b.get(measure)
+    assert found[0] and found[1], f"{a.key.name} and {b.key.name} need {measure}"
+    part = slice(None) if fold is None else slice(fold, fold + 1)
+    shared = min(len(found[0].per_fold), len(found[1].per_fold))
+    ours, theirs = found[0].per_fold[:shared][part], found[1].per_fold[:shared][part]
+    test = paired_t_test(ours, theirs, a.test_to_train)
+    right = [result.right.get(measure, [])[part] for result in (a, b)]
+    p: tuple[float, ...] = test.p, test.p_corrected
+    if len(right[0]) == len(right[1]) == 1:
+        p = (mcnemar(unpack(right[0][0]), unpack(right[1][0])),)
+    return Comparison(a, b, measure, mean(ours), mean(theirs), test.difference, test.folds, *p)

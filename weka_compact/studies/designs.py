@@ -1,81 +1,86 @@
 """How an experiment splits its documents, and how often."""
 
+from abc import ABC, abstractmethod
 from dataclasses import dataclass
 
-from weka_compact.measures.splits import Fold, cross_validation, fixed_split, holdout, shuffled
-from weka_compact.replication.library import Dataset, NoData
-from weka_compact.replication.settings import Settings
+import numpy as np
 
-TEST_SIZE = 10_000
+from weka_compact.measures.splits import Fold, cross_validation, holdout, learner_sample
+from weka_compact.studies.datasets import Data, NoData
 
 
-@dataclass(frozen=True)
-class CrossValidation:
-    """`repeats` rounds of `folds` folds."""
+@dataclass(frozen=True, kw_only=True)
+class Design(ABC):
+    """`repeats` rounds of `folds` folds, of the `full_repeats` that the protocol has.
 
+    The learner gets a sample of `learner_rows`, or with 0 all, and unless `sample_scores`, words
+    are still scored on all. `scoring_share` gives that share to word scores and the rest to the
+    learner. `pooled` measures a round's folds as one test set, which suits few documents.
+    `advice` says how to get more documents.
+    """
+
+    seed: int = 1
+    folds: int = 1
+    repeats: int = 1
+    full_repeats: int | None = None
+    learner_rows: int = 0
+    sample_scores: bool = False
+    scoring_share: float | None = None
+    pooled: bool = False
+    advice: str = ""
+
+    @abstractmethod
+    def split(self, data: Data) -> list[Fold]:
+        """The folds, which no method has a say in."""
+
+    def require(self, data: Data, needed: int) -> np.ndarray:
+        """The rows to split, of which there must be so many."""
+        if (size := len(data.usable)) < needed:
+            found = f"This needs {needed:,} documents, and the data at hand has {size:,}."
+            raise NoData(f"{found} {self.advice}".strip())
+        return data.usable
+
+    def folds_of(self, data: Data) -> list[Fold]:
+        """The folds, each with its training part shared between word scores and the learner."""
+        return [self._shared(fold, data) for fold in self.split(data)]
+
+    def _shared(self, fold: Fold, data: Data) -> Fold:
+        if self.scoring_share:
+            cut = max(1, int(self.scoring_share * len(fold.train)))
+            return Fold(fold.train[cut:], fold.test, np.append(fold.train[:cut], data.extra))
+        sample = learner_sample(fold.train, data.documents.labels, self.learner_rows)
+        if self.sample_scores or (len(sample) == len(fold.train) and not len(data.extra)):
+            return Fold(sample, fold.test, fold.scoring)
+        return Fold(sample, fold.test, np.append(fold.train, data.extra))
+
+
+@dataclass(frozen=True, kw_only=True)
+class CrossValidation(Design):
     folds: int = 10
-    repeats: int = 10
+    stratified: bool = False
 
-    def split(self, dataset: Dataset, settings: Settings, repeats: int) -> list[Fold]:
-        data = dataset.documents
-        strata = data.labels if settings.stratified else None
-        return cross_validation(len(data), self.folds, repeats, settings.seed, strata)
-
-
-@dataclass(frozen=True)
-class GivenSplit:
-    """The corpus's own training and test sets."""
-
-    folds = 1
-    repeats = 1
-
-    def split(self, dataset: Dataset, settings: Settings, repeats: int) -> list[Fold]:
-        assert dataset.test is not None
-        return [fixed_split(dataset.test, settings.seed)]
+    def split(self, data: Data) -> list[Fold]:
+        rows = data.usable
+        strata = data.documents.labels[rows] if self.stratified else None
+        folds = cross_validation(len(rows), self.folds, self.repeats, self.seed, strata)
+        return [fold.among(rows) for fold in folds]
 
 
-@dataclass(frozen=True)
-class Holdout:
-    """`train` random documents against 10,000 others (section 6.1.2)."""
+class GivenSplit(Design):
+    """The dataset's own training and test sets."""
+
+    def split(self, data: Data) -> list[Fold]:
+        assert data.given
+        return [data.given(self.seed)]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Holdout(Design):
+    """`train` random documents against `test` others. A round's training sets are nested."""
 
     train: int
-    repeats: int = 1
-    folds = 1
+    test: int
 
-    def split(self, dataset: Dataset, settings: Settings, repeats: int) -> list[Fold]:
-        size = len(dataset.documents)
-        _require(size, self.train + TEST_SIZE)
-        return [holdout(size, self.train, TEST_SIZE, settings.seed, r) for r in range(repeats)]
-
-
-@dataclass(frozen=True)
-class TwoSamples:
-    """Words are scored on one sample, and another is cross-validated (section 4.4)."""
-
-    size = 2500
-    folds = 10
-    repeats = 1
-
-    def split(self, dataset: Dataset, settings: Settings, repeats: int) -> list[Fold]:
-        _require(len(dataset.documents), 2 * self.size)
-        order = shuffled(len(dataset.documents), settings.seed)
-        scoring, sample = order[: self.size], order[self.size : 2 * self.size]
-        folds = cross_validation(self.size, self.folds, repeats, settings.seed)
-        return [Fold(sample[fold.train], sample[fold.test], scoring) for fold in folds]
-
-
-Design = CrossValidation | GivenSplit | Holdout | TwoSamples
-
-
-def score_apart(fold: Fold, share: float) -> Fold:
-    """Give that share of the training documents to word scores, and the rest to the learner."""
-    cut = max(1, int(share * len(fold.train)))
-    return Fold(fold.train[cut:], fold.test, fold.train[:cut])
-
-
-def _require(size: int, needed: int) -> None:
-    if size < needed:
-        raise NoData(
-            f"This needs {needed:,} documents, and the data at hand has {size:,}. Supply the large "
-            "Amazon files (see `weka-compact corpora`), or a larger rated file as --stand-in FILE."
-        )
+    def split(self, data: Data) -> list[Fold]:
+        rows, sizes = self.require(data, self.train + self.test), (self.train, self.test)
+        return [holdout(len(rows), *sizes, self.seed, n).among(rows) for n in range(self.repeats)]

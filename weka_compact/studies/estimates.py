@@ -1,27 +1,43 @@
-"""From a job's outcomes to its measures, each with an interval."""
+"""The measures by name, and each one's estimate from a job's outcomes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import partial
 
 import numpy as np
 
-from weka_compact.measures import quality as measures
+from weka_compact.measures import quality
 from weka_compact.measures.statistics import bootstrap_half_width, half_width, mean
 from weka_compact.models.methods import Outcome
-from weka_compact.studies.jobs import Job
+from weka_compact.text.documents import Documents
 
 Measure = Callable[[np.ndarray, np.ndarray], float]
 
 ORDINAL_MEASURES: dict[str, Measure] = {
-    "mae": measures.mae,
-    "mse": measures.mse,
-    "correlation": measures.correlation,
-    "ndpm": measures.ndpm,
-    "accuracy+correlation": measures.accuracy_plus_correlation,
-    "accuracy": measures.accuracy,
-    **{f"within{n}": partial(measures.accuracy_within, n=n) for n in (1, 2, 3)},
+    "mae": quality.mae,
+    "mse": quality.mse,
+    "correlation": quality.correlation,
+    "ndpm": quality.ndpm,
+    "accuracy+correlation": quality.accuracy_plus_correlation,
+    **{f"within{n}": partial(quality.accuracy_within, n=n) for n in (1, 2, 3)},
 }
+_SHOWN = {
+    **{name: name.upper() for name in ("auc", "mse", "mae", "ndpm")},
+    "fair-auc": "fair AUC",
+    "accuracy+correlation": "A+C",
+    "setup_seconds": "set-up seconds",
+    "learner_seconds": "classifier seconds",
+}
+
+
+def shown(measure: str) -> str:
+    """A measure's name on a page."""
+    return _SHOWN.get(measure, measure)
+
+
+def merit(measure: str, value: float) -> float:
+    """The value, turned so that more is better."""
+    return -value if measure in ("mse", "mae", "ndpm", "seconds") else value
 
 
 @dataclass(frozen=True)
@@ -38,22 +54,22 @@ class Estimate:
 
 
 def estimate(
-    job: Job, outcomes: list[Outcome], ordinal: tuple[str, ...] = ("mse",)
+    data: Documents, tests: list[np.ndarray], outcomes: list[Outcome], names: Sequence[str]
 ) -> dict[str, Estimate]:
-    """Accuracy, then AUC for two classes or the named `ordinal` measures for ratings.
+    """Accuracy, then those of `names` that suit the task, on each set of test rows.
 
     `auc` ranks by the learner's probabilities. SMO without a logistic fit gives only 0 and 1, so
     there `fair-auc` ranks by its margins.
     """
     predicted = [outcome.predicted for outcome in outcomes]
-    wanted: dict[str, tuple[Measure, list]] = {"accuracy": (measures.accuracy, predicted)}
-    if len(job.data.classes) == 2:
-        wanted["auc"] = measures.auc, [outcome.probabilities[:, 1] for outcome in outcomes]
+    wanted: dict[str, tuple[Measure, list]] = {"accuracy": (quality.accuracy, predicted)}
+    if len(data.classes) == 2 and "auc" in names:
+        wanted["auc"] = quality.auc, [outcome.probabilities[:, 1] for outcome in outcomes]
         if all(outcome.margins is not None for outcome in outcomes):
-            wanted["fair-auc"] = measures.auc, [outcome.margins for outcome in outcomes]
-    elif job.data.ordered:
-        wanted |= {name: (ORDINAL_MEASURES[name], predicted) for name in ordinal}
-    truths = [job.data.labels[fold.test] for fold in job.folds]
+            wanted["fair-auc"] = quality.auc, [outcome.margins for outcome in outcomes]
+    elif len(data.classes) > 2 and data.ordered:
+        wanted |= {n: (ORDINAL_MEASURES[n], predicted) for n in names if n in ORDINAL_MEASURES}
+    truths = [data.labels[rows] for rows in tests]
     return {name: _estimate(measure, truths, said) for name, (measure, said) in wanted.items()}
 
 
@@ -64,8 +80,3 @@ def _estimate(measure: Measure, truths: list[np.ndarray], outputs: list[np.ndarr
     [truth], [output] = truths, outputs
     spread = bootstrap_half_width(lambda rows: measure(truth[rows], output[rows]), len(truth))
     return Estimate(values[0], spread, values)
-
-
-def facts(outcomes: list[Outcome]) -> dict[str, Estimate]:
-    """What the fits recorded about themselves, such as their times."""
-    return {name: Estimate.over([o.facts[name] for o in outcomes]) for name in outcomes[0].facts}

@@ -1,7 +1,7 @@
 """A result folder. `docs/replication.md` describes its files.
 
-Runs with the same settings add up in one folder. Each result is written as soon as it is known, so
-a folder whose run was killed still holds all that finished.
+Runs of one study with the same settings add up in a folder. Each result is written as soon as it is
+known, so a folder whose run was killed still holds all that finished.
 """
 
 import csv
@@ -9,7 +9,7 @@ import io
 import json
 import math
 import platform
-from collections.abc import Iterable, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -19,63 +19,78 @@ import pyarrow as pa
 import pyarrow.csv
 
 from weka_compact import __version__
+from weka_compact.bridge.runtime import find_java
 from weka_compact.errors import InputError
 from weka_compact.parallel import cores
-from weka_compact.replication.gaudette.derived import with_derived
-from weka_compact.replication.published import Key
-from weka_compact.replication.settings import Settings
 from weka_compact.storage import atomic, write_text
-from weka_compact.studies.comparison import comparisons
+from weka_compact.studies.code import code_digest
+from weka_compact.studies.folder_format import FORMAT, from_json, to_json
 from weka_compact.studies.jobs import short_digest
-from weka_compact.studies.result import Result
-from weka_compact.studies.store import FoldStore
-from weka_compact.studies.verdicts import judge_all
+from weka_compact.studies.result import Key, Result
+from weka_compact.studies.run import Run
+from weka_compact.studies.runner import Runner
+from weka_compact.studies.study import Study, run_study, with_derived
 
-FORMAT = 1
+
+def sign(weka: str, settings: dict[str, Any], overrides: dict[str, Any], **more: Any) -> dict:
+    """A run's signature. Its id leaves out the defaults, so that a new setting moves no folder."""
+    libraries = {name: version(name) for name in ("numpy", "scipy", "pyarrow", "jpype1")}
+    versions = {"weka_compact": __version__, "weka": weka, "java": find_java().version}
+    signature = {
+        "code": code_digest(),
+        "settings": settings,
+        "overrides": overrides,
+        "versions": {**versions, "python": platform.python_version(), **libraries},
+        "machine": {"system": f"{platform.system()} {platform.machine()}", "cores": cores()},
+        **more,
+    }
+    return {"format": FORMAT, "id": _identity(signature), **signature}
+
+
+def _identity(signature: dict[str, Any]) -> str:
+    weka = signature["versions"]["weka"]
+    return short_digest([signature.get("study"), signature["overrides"], weka])
 
 
 @dataclass(frozen=True)
 class ResultFolder:
+    """`warn` is told of a damaged result."""
+
     path: Path
     signature: dict[str, Any]
+    warn: Callable[[str], None] = lambda message: None
 
     @classmethod
-    def create(cls, path: Path, settings: Settings, java: str) -> "ResultFolder":
-        """Make these settings the folder's current ones."""
+    def create(cls, path: Path, signature: dict, warn: Callable[[str], None]) -> "ResultFolder":
+        """Make this the folder's current signature."""
         if (path / "signature.json").exists():
-            cls.open(path)  # refuses a folder of a later format
-        libraries = {name: version(name) for name in ("numpy", "scipy", "pyarrow", "jpype1")}
-        signature = {
-            "format": FORMAT,
-            "id": short_digest([__version__, settings.described()]),
-            "settings": settings.described(),
-            "overrides": settings.overrides(),
-            "versions": {
-                "weka_compact": __version__,
-                "weka": settings.described()["weka"],
-                "java": java,
-                "python": platform.python_version(),
-                **libraries,
-            },
-            "machine": {"system": f"{platform.system()} {platform.machine()}", "cores": cores()},
-        }
-        folder = cls(path, signature)
-        folder.write_tables()
-        return folder
+            earlier = cls.open(path).signature
+            if _identity(earlier) == _identity(signature):  # format 1 made its ids otherwise
+                signature = {**signature, "id": earlier["id"]}
+        return cls(path, signature, warn)
 
     @classmethod
-    def open(cls, path: Path) -> "ResultFolder":
+    def open(cls, path: Path, warn: Callable[[str], None] = lambda message: None) -> "ResultFolder":
         try:
             signature = json.loads((path / "signature.json").read_text("utf-8"))
-            newer = signature["format"] > FORMAT
-        except (OSError, ValueError, KeyError, TypeError):
+            if signature["format"] <= FORMAT and _identity(signature) and signature["id"].isalnum():
+                return cls(path, signature, warn)
+        except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise InputError(
                 f"{path} is not a result folder: it has no readable signature.json. Make one with "
                 "`weka-compact reproduce --out DIR`, in a new or empty folder."
             ) from None
-        if newer:
-            raise InputError(f"{path} was written by a later weka-compact. Upgrade to open it.")
-        return cls(path, signature)
+        raise InputError(f"{path} was written by a later weka-compact. Upgrade to open it.")
+
+    def fill(self, studies: Sequence[Study], runner: Runner) -> None:
+        """Run the studies. The tables are brought up to date however the run ends."""
+        self._write_signature({})
+        try:
+            for study in studies:
+                for result, predictions in run_study(study, runner):
+                    self.save(result, predictions)
+        finally:
+            self.write_tables(studies)
 
     def _file(self, kind: str, key: Key, suffix: str) -> Path:
         return self.path / kind / self.signature["id"] / f"{key.slug}{suffix}"
@@ -83,29 +98,40 @@ class ResultFolder:
     def save(self, result: Result, predictions: pa.Table | None = None) -> None:
         """Keep a result. One that could not run never replaces one that did."""
         file = self._file("experiments", result.key, ".json")
-        earlier = _read(file)
-        if result.state in ("no-data", "not-run") and earlier and earlier.state == "done":
+        could_not_run = result.state in ("no-data", "not-run") and file.exists()
+        if could_not_run and any(earlier.state == "done" for earlier in self._read([file])):
             return
         if predictions is not None:
             with atomic(self._file("predictions", result.key, ".csv")) as scratch:
                 pyarrow.csv.write_csv(predictions, scratch)
-        write_text(file, result.to_json())
+        write_text(file, to_json(result))
 
-    def results(self) -> dict[Key, Result]:
-        """All results under the current settings, derived ones included."""
+    def _read(self, files: Iterable[Path]) -> Iterator[Result]:
+        for file in files:
+            try:
+                yield from_json(file.read_text("utf-8"))
+            except (OSError, ValueError, LookupError, TypeError, AttributeError):
+                self.warn(f"{file} is damaged, so it counts as not run. Run it again.")
+
+    def results(self, studies: Sequence[Study] = ()) -> dict[Key, Result]:
+        """All results under the current signature, and those that the studies derive from them."""
         files = sorted((self.path / "experiments" / self.signature["id"]).glob("*.json"))
-        return with_derived({result.key: result for result in filter(None, map(_read, files))})
+        return with_derived(studies, {result.key: result for result in self._read(files)})
 
-    def write_tables(self) -> None:
+    def _write_signature(self, corpora: dict[str, str]) -> None:
+        text = json.dumps({**self.signature, "corpora": corpora}, indent=2, ensure_ascii=False)
+        write_text(self.path / "signature.json", text + "\n")
+
+    def write_tables(self, studies: Sequence[Study]) -> None:
         """Bring signature.json and the CSV files up to date with the results."""
-        results = self.results()
-        corpora = {
-            key.dataset: result.signature["corpus"]
-            for key, result in results.items()
-            if "corpus" in result.signature
-        }
-        signature = json.dumps({**self.signature, "corpora": corpora}, indent=2)
-        write_text(self.path / "signature.json", signature + "\n")
+        results, first = self.results(studies), studies[0]
+        self._write_signature(
+            {
+                k.dataset: r.signature["corpus"]
+                for k, r in results.items()
+                if "corpus" in r.signature
+            }
+        )
         self._write_csv(
             "results.csv",
             "metric value ci95 measured measured_ci95 folds verdict gap tolerance note",
@@ -114,7 +140,7 @@ class ResultFolder:
                     *(*(p := j.published).key, p.metric, p.value, p.ci95),
                     *(j.measured, j.ci95, j.folds or "", j.verdict, j.gap, j.tolerance, j.note),
                 ]
-                for j in judge_all(results)
+                for j in Run(results, published=[p for s in studies for p in s.published]).judged
             ),
         )
         self._write_csv(
@@ -126,12 +152,17 @@ class ResultFolder:
                 for metric, e in result.measures.items()
             ),
         )
+        sides = f"{first.subject} {first.baseline}" if first.subject and first.baseline else "a b"
         self._write_csv(
             "comparisons.csv",
-            "metric compact bow difference folds p p_corrected times_faster",
+            f"metric {sides} difference folds p p_corrected times_faster against",
             (
-                [*c.key, c.metric, c.compact, c.bow, *vars(c.test).values(), c.times_faster]
-                for c in comparisons(results)
+                [
+                    *(*c.a.key, c.measure, c.ours, c.theirs, c.difference, c.folds),
+                    *(c.p, c.p_corrected, c.times_faster, c.b.key.method),
+                ]
+                for study in studies
+                for c in study.comparisons(results)
             ),
         )
 
@@ -141,19 +172,6 @@ class ResultFolder:
         writer.writerow([*Key._fields, *columns.split()])
         writer.writerows([_cell(value) for value in row] for row in rows)
         write_text(self.path / name, text.getvalue())
-
-
-def fold_store(path: Path) -> FoldStore:
-    """Where a result folder keeps finished folds, whatever their settings."""
-    return FoldStore(path / "folds")
-
-
-def _read(file: Path) -> Result | None:
-    """A result, or None if it is missing or damaged: its rows are then `not-run`."""
-    try:
-        return Result.from_json(file.read_text("utf-8"))
-    except (OSError, ValueError, KeyError, TypeError):
-        return None
 
 
 def _cell(value: Any) -> Any:

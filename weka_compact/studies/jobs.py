@@ -12,6 +12,7 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Method
+from weka_compact.studies.code import code_digest, outside_code
 from weka_compact.text.documents import Documents
 
 
@@ -27,6 +28,7 @@ class Job:
         """All that a prediction depends on, apart from the rows of its fold."""
         return {
             "weka_compact": __version__,
+            "code": code_digest(),
             "documents": self.data.digest,
             "method": describe(self.method),
         }
@@ -44,7 +46,7 @@ def describe(value: Any) -> Any:
         return {"command": value.command, "weka": find_release(value.weka).version}
     if dataclasses.is_dataclass(value):
         fields = {f.name: describe(getattr(value, f.name)) for f in dataclasses.fields(value)}
-        return {"kind": type(value).__name__, **fields}
+        return {"kind": type(value).__name__, **fields, **outside_code(type(value))}
     if isinstance(value, tuple | list):
         return [describe(item) for item in value]
     return value

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass
 
-from weka_compact.errors import LearnerError
+from weka_compact.errors import InputError, LearnerError, WekaCompactError
 from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Outcome
-from weka_compact.parallel import in_order
+from weka_compact.parallel import Progress, in_order
 from weka_compact.studies.jobs import Job
 from weka_compact.studies.store import FoldStore
 
@@ -26,42 +26,33 @@ class Runner:
     threads: int | None = None
     store: FoldStore | None = None
     execute: Callable[[Job, Fold], Outcome] = run_here
-    progress: Callable[[str, int, int], None] = lambda name, done, total: None
+    progress: Progress = lambda name, done, total: None
 
-    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, list[Outcome] | LearnerError]]:
-        """Each job in turn with its outcomes, or with the error of a learner that threw."""
-        failures: dict[Job, LearnerError] = {}
+    def run(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, list[Outcome] | WekaCompactError]]:
+        """Each job in turn with its outcomes, or with the reason that its method could not run."""
+        failures: dict[Job, WekaCompactError] = {}
 
         def attempt(task: tuple[Job, Fold | None]) -> tuple[Job, Fold | None, Outcome | None]:
             job, fold = task
-            if fold is not None and job not in failures:
-                try:
-                    return job, fold, self._outcome(job, fold)
-                except LearnerError as error:
-                    failures[job] = error
-            return job, fold, None
+            if fold is None or job in failures:
+                return job, fold, None
+            if self.store and (kept := self.store.load(job, fold)):
+                return job, fold, kept
+            try:
+                outcome = self.execute(job, fold)
+            except (LearnerError, InputError) as error:
+                failures[job] = error
+                return job, fold, None
+            if self.store:
+                self.store.save(job, fold, outcome)
+            return job, fold, outcome
 
         tasks = ((job, fold) for job in jobs for fold in [*job.folds, None])
         outcomes: list[Outcome] = []
         for job, fold, outcome in in_order(attempt, tasks, self.threads, _FOLDS_AHEAD):
             if fold is None:
-                yield job, failures.get(job, outcomes)
+                yield job, failures.pop(job, outcomes)
                 outcomes = []
             elif outcome is not None:
                 outcomes.append(outcome)
                 self.progress(job.name, len(outcomes), len(job.folds))
-
-    def outcomes(self, jobs: Iterable[Job]) -> Iterator[tuple[Job, list[Outcome]]]:
-        """As `run`, but a learner that throws stops the run."""
-        for job, outcomes in self.run(jobs):
-            if isinstance(outcomes, LearnerError):
-                raise outcomes
-            yield job, outcomes
-
-    def _outcome(self, job: Job, fold: Fold) -> Outcome:
-        if self.store and (kept := self.store.load(job, fold)):
-            return kept
-        outcome = self.execute(job, fold)
-        if self.store:
-            self.store.save(job, fold, outcome)
-        return outcome

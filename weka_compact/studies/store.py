@@ -17,6 +17,11 @@ from weka_compact.studies.jobs import Job, short_digest
 class FoldStore:
     folder: Path
 
+    @classmethod
+    def within(cls, out: Path) -> "FoldStore":
+        """Where a result folder keeps finished folds, whatever their study and settings."""
+        return cls(out / "folds")
+
     def path(self, job: Job, fold: Fold) -> Path:
         return self.folder / short_digest(job.signature) / f"{fold.digest}.npz"
 

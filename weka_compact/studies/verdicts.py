@@ -2,18 +2,43 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable
 from dataclasses import dataclass
 
 from scipy.special import stdtrit
 
-from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, Published, published
-from weka_compact.studies.result import Result
+from weka_compact.studies.result import Key, Result
 
 COMPARED = ("agrees", "close", "differs")
 VERDICTS = (*COMPARED, "other-data", "no-data", "not-run", "failed", "quoted", "timing")
 VOCABULARY_TOLERANCE = 0.02
 _FLOATING_POINT = 1e-12
+
+
+@dataclass(frozen=True)
+class Published:
+    """One value and its 95% half-width, as printed; the half-width may be empty.
+
+    A `quoted` one is someone else's. `caveat` says why agreement with it is weak evidence. A time
+    is compared as its ratio to that of `timed_against`.
+    """
+
+    key: Key
+    metric: str
+    value: str
+    ci95: str = ""
+    quoted: bool = False
+    caveat: str = ""
+    timed_against: Key | None = None
+
+    @property
+    def rounding(self) -> float:
+        """Half of the last printed digit."""
+        return 0.5 * 10 ** -len(self.value.partition(".")[2])
+
+    @property
+    def mark(self) -> str:
+        return " †" if self.caveat else ""
 
 
 @dataclass(frozen=True)
@@ -32,7 +57,7 @@ class Judged:
 
 def judge(row: Published, result: Result | None) -> Judged:
     """A value far above the paper's differs just as one far below it does."""
-    if row.key.method in QUOTED_METHODS:
+    if row.quoted:
         return Judged(row, "quoted")
     if result is None:
         return Judged(row, "not-run")
@@ -48,16 +73,15 @@ def judge(row: Published, result: Result | None) -> Judged:
         tolerance, wider = _tolerances(row, _at_paper_folds(ours.ci95, result))
         size = abs(gap) - _FLOATING_POINT
         verdict = "agrees" if size <= tolerance else "close" if size <= wider else "differs"
-    if result.folds < result.paper_folds:
-        whose = "paper's" if row.key.source == THESIS else "protocol's"
-        notes.append(f"{result.folds} of the {whose} {result.paper_folds} folds.")
+    if result.folds < result.full_folds:
+        notes.append(f"{result.folds} of the protocol's {result.full_folds} folds.")
     note = " ".join(filter(None, notes))
     return Judged(row, verdict, note, ours.value, ours.ci95, result.folds, gap, tolerance)
 
 
 def _at_paper_folds(ci95: float, result: Result) -> float:
     """Our half-width had we run as many folds as the paper, so that noise buys no agreement."""
-    ours, theirs = result.folds, result.paper_folds
+    ours, theirs = result.folds, result.full_folds
     if not 1 < ours < theirs:
         return ci95
     student = stdtrit(theirs - 1, 0.975) / stdtrit(ours - 1, 0.975)
@@ -73,9 +97,9 @@ def _tolerances(row: Published, ours: float) -> tuple[float, float]:
     return ours, 2 * ours
 
 
-def judge_all(results: Mapping[Key, Result]) -> list[Judged]:
-    """Every published value, in the papers' order."""
-    return [judge(row, results.get(row.key)) for row in published()]
+def count_verdicts(rows: Iterable[Judged]) -> str:
+    counts = Counter(row.verdict for row in rows)
+    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
 
 
 def comparable(rows: Iterable[Judged], with_interval: bool) -> Counter[str]:

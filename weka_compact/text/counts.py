@@ -39,6 +39,13 @@ class Counts:
         parts = m.data, column[m.indices], m.indptr
         return Counts(sp.csr_array(parts, shape=(len(self), len(terms))), terms)
 
+    def columns(self, kept: np.ndarray) -> "Counts":
+        """The same documents over those of their terms."""
+        return Counts(self.matrix[:, kept], take(self.terms, kept))
+
+    def of_orders(self, orders: tuple[int, ...]) -> "Counts":
+        return self.columns(np.flatnonzero(np.isin(term_orders(self.terms), orders)))
+
     def presence(self) -> sp.csr_array:
         """1 where a term occurs at all."""
         m = self.matrix
@@ -54,6 +61,11 @@ class Counts:
         starts = np.searchsorted(kept, self.matrix.indptr).astype(self.matrix.indptr.dtype)
         parts = self.matrix.data[kept], columns[kept], starts
         return Counts(sp.csr_array(parts, shape=(len(self), len(terms))), terms)
+
+
+def term_orders(terms: pa.StringArray) -> np.ndarray:
+    """The number of words in each term. They are joined by a space, so no order is stored."""
+    return to_numpy(pc.count_substring(terms, " ")) + 1
 
 
 def common_terms(a: pa.StringArray, b: pa.StringArray) -> tuple[np.ndarray, np.ndarray]:

@@ -16,6 +16,7 @@ class Documents:
     """`labels` are positions in `classes`; `positive` is the side each takes in word scores.
 
     The two are apart because scoring needs only a split in two, on any scale (section 3.1).
+    `groups` numbers each document's domain, where several are joined.
     """
 
     counts: Counts
@@ -23,6 +24,7 @@ class Documents:
     classes: tuple[str, ...]
     positive: np.ndarray
     ordered: bool = True
+    groups: np.ndarray | None = None
     totals: dict[Hashable, np.ndarray] = field(default_factory=dict, init=False, repr=False)
 
     def __len__(self) -> int:
@@ -33,12 +35,17 @@ class Documents:
         counts = self.counts.rows(rows)
         return Documents(counts, self.labels[rows], self.classes, self.positive[rows], self.ordered)
 
+    def members(self, group: int) -> np.ndarray:
+        """The rows of one group. Documents without groups are all one."""
+        return np.arange(len(self)) if self.groups is None else np.flatnonzero(self.groups == group)
+
     @cached_property
     def digest(self) -> str:
-        """Changes with any count, term or label."""
+        """Changes with any count, term, label or group."""
         matrix = self.counts.matrix
         digest = hashlib.sha256(repr((self.classes, self.ordered)).encode())
-        for part in (matrix.data, matrix.indices, matrix.indptr, self.labels, self.positive):
+        labels = self.labels, self.positive, () if self.groups is None else self.groups
+        for part in (matrix.data, matrix.indices, matrix.indptr, *labels):
             digest.update(np.ascontiguousarray(part, "<i4").data)
         for piece in text_bytes(self.counts.terms):
             digest.update(piece.data if isinstance(piece, np.ndarray) else piece)
@@ -46,11 +53,12 @@ class Documents:
 
 
 def join(parts: Sequence[Documents]) -> Documents:
-    """The documents of all parts, in order. The parts share their classes."""
+    """The documents of all parts, in order, each part a group. They share their classes."""
     return Documents(
         stack([part.counts for part in parts]),
         np.concatenate([part.labels for part in parts]),
         parts[0].classes,
         np.concatenate([part.positive for part in parts]),
         parts[0].ordered,
+        np.repeat(np.arange(len(parts)), [len(part) for part in parts]),
     )

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pyarrow as pa
 
-from weka_compact.adaptation.material import NO_LABEL, Material, Texts
+from weka_compact.adaptation.material import NO_LABEL, Domain, Material
 from weka_compact.errors import InputError
 from weka_compact.files.columns import choose_columns, texts_of
 from weka_compact.files.labelled import Examples, LabelledFile, Say, has_text, read_examples
@@ -59,7 +59,7 @@ def read_material(
             f"{leaked:,} labelled target documents are also in a source, which flatters the "
             "methods that read sources. Remove them from it for a fair comparison."
         )
-    whole = Texts(texts + rest, np.append(labels, np.full(len(rest), NO_LABEL)))
+    whole = Domain(texts + rest, np.append(labels, np.full(len(rest), NO_LABEL)))
     alike = len({task.classes for task in tasks}) == 1
     classes = tasks[0].classes if alike else ("negative", "positive")
     return Material(domains, whole, classes, columns)
@@ -85,7 +85,7 @@ def _examples(file: LabelledFile, task: Task, say: Say) -> Examples:
     return examples
 
 
-def _sample(examples: Examples, samples: Samples, say: Say) -> Texts:
+def _sample(examples: Examples, samples: Samples, say: Say) -> Domain:
     """At most so many documents, in the file's proportions and with both classes."""
     kept = np.arange(len(examples))
     if 0 < samples.source < len(examples):
@@ -95,7 +95,9 @@ def _sample(examples: Examples, samples: Samples, say: Say) -> Texts:
         kept = np.sort(by_class[np.linspace(0, len(order) - 1, size).round().astype(int)])
         say(f"{examples.file.name}: using a sample of {size:,}; --source-rows 0 uses all.")
     chunks = examples.file.chunks(examples.rows[kept])
-    return Texts([text for texts, _ in chunks for text in texts.to_pylist()], examples.labels[kept])
+    return Domain(
+        [text for texts, _ in chunks for text in texts.to_pylist()], examples.labels[kept]
+    )
 
 
 def _read_target(

@@ -8,12 +8,12 @@ import pyarrow as pa
 
 from weka_compact.files.cells import unique_names
 from weka_compact.files.columns import choose_columns, texts_of
-from weka_compact.files.labelled import Progress, Say, has_text, quiet
+from weka_compact.files.labelled import Say, has_text, quiet
 from weka_compact.files.options import Reading
 from weka_compact.files.table import TableFile
 from weka_compact.models.coverage import known_words, mostly_unknown, short_advice, too_short
 from weka_compact.models.model import Model
-from weka_compact.parallel import in_order
+from weka_compact.parallel import Progress, in_order
 from weka_compact.text.arrays import strings, to_arrow
 
 _CHECK_EVERY = 8  # chunks; a share of unknown words needs only a sample

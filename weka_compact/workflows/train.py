@@ -12,14 +12,15 @@ import pyarrow as pa
 from weka_compact.bridge import heap
 from weka_compact.features.base import Features
 from weka_compact.features.totals import Totals
-from weka_compact.files.labelled import Examples, Progress, quiet
+from weka_compact.files.labelled import Examples, quiet
 from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models.coverage import median_words
-from weka_compact.models.model import Model, learn
-from weka_compact.parallel import in_order, interruptibly
+from weka_compact.models.model import Model
+from weka_compact.models.recipes import Recipe
+from weka_compact.parallel import Progress, in_order, interruptibly
 from weka_compact.text.counts import Analyser
-from weka_compact.text.documents import Documents
-from weka_compact.workflows.training_set import Study
+from weka_compact.text.documents import Documents, join
+from weka_compact.workflows.training_set import TrainingSet
 
 # Applies a function to each of several files: here, or on a cluster.
 EachFile = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
@@ -66,19 +67,24 @@ def count_file(
 
 
 def train(
-    study: Study,
+    training: TrainingSet,
+    recipe: Recipe,
+    learner_rows: int,
+    seed: int,
     threads: int | None = None,
     progress: Progress = quiet,
     each_file: EachFile | None = None,
 ) -> Model:
     """The same model, whatever `threads` is and wherever `each_file` counts."""
-    analyser, method, labels = study.recipe.analyser(), study.method(), study.labels
-    chosen = learner_sample(shuffled(len(labels), study.seed), labels, study.learner_rows)
-    width = method.features.width(len(study.task.classes), study.ordered)
+    analyser, labels = recipe.analyser(), training.labels
+    task = len(training.task.classes), training.ordered
+    method = recipe.method(*task)
+    chosen = learner_sample(shuffled(len(labels), seed), labels, learner_rows)
+    width = method.features.width(*task)
     if (needed := heap.rows_bytes(len(chosen), len(chosen) * width, sparse=False)) > _SURELY_FITS:
         heap.require(needed)
 
-    everything = [*study.examples, *study.extra]
+    everything = [*training.examples, *training.extra]
     wanted = np.zeros(sum(map(len, everything)), bool)
     wanted[chosen] = True
     masks = np.split(wanted, np.cumsum([len(examples) for examples in everything])[:-1])
@@ -92,20 +98,16 @@ def train(
     counted = _add_up((each_file or map)(count, zip(everything, masks, strict=True)))
 
     encoder = method.features.encoder(counted.terms, counted.tally)
-    in_file_order = np.vstack(list(in_order(encoder.transform_tallied, counted.sampled, threads)))
-    rows = in_file_order[np.searchsorted(np.sort(chosen), chosen)]
+    sample = join(counted.sampled).rows(np.searchsorted(np.sort(chosen), chosen))
     about = {
-        "settings": dataclasses.asdict(study.recipe),
-        "task": study.task.to_dict(),
-        "text_columns": list(study.examples[0].file.columns.text),
+        "settings": recipe.settings(),
+        "task": training.task.to_dict(),
+        "text_columns": list(training.examples[0].file.columns.text),
         "documents": len(labels),
         "scoring_documents": len(wanted),
         "learner_rows": len(chosen),
-        "median_words": median_words(counted.sampled),
-        "seed": study.seed,
+        "median_words": median_words(sample.counts),
+        "seed": seed,
     }
     progress("Learning", 0, 0)
-    task = study.task.classes, study.ordered
-    return interruptibly(
-        lambda: learn(analyser, method, encoder, rows, labels[chosen], *task, about)
-    )
+    return interruptibly(lambda: method.fit(sample, encoder).model(analyser, about))

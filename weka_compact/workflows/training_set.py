@@ -1,9 +1,10 @@
-"""From a user's options to what `evaluate` and `train` both work on."""
+"""From a user's files to the labelled documents that `evaluate` and `train` both work on."""
 
 import dataclasses
 from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any
 
 import numpy as np
 
@@ -12,22 +13,18 @@ from weka_compact.files.labelled import Examples, LabelledFile, Say, read_exampl
 from weka_compact.files.labels import Task
 from weka_compact.files.options import Labelling
 from weka_compact.files.words import listing, number
-from weka_compact.models.methods import Supervised
-from weka_compact.models.presets import LEARNER_ROWS, UNORDERED, Recipe
+from weka_compact.models.recipes import UNORDERED, Recipe, preset_named
 
 IMBALANCED = 3  # times as many documents in the largest class as in the smallest
 
 
 @dataclass(frozen=True)
-class Study:
-    """`extra` documents only score words. `learner_rows` of 0 means all."""
+class TrainingSet:
+    """`extra` documents only score words."""
 
     task: Task
     examples: list[Examples]
     extra: list[Examples]
-    recipe: Recipe
-    learner_rows: int
-    seed: int
 
     @property
     def ordered(self) -> bool:
@@ -37,8 +34,15 @@ class Study:
     def labels(self) -> np.ndarray:
         return np.concatenate([examples.labels for examples in self.examples])
 
-    def method(self, recipe: Recipe | None = None) -> Supervised:
-        return (recipe or self.recipe).method(len(self.task.classes), self.ordered)
+    def recipe(self, preset: str | None, changes: dict[str, Any], say: Say) -> Recipe:
+        """The preset with the user's changes, unless it cannot learn this task."""
+        if preset is None and not self.ordered:
+            say(
+                f"More than two unordered labels need the plus preset, so that is used. {UNORDERED}"
+            )
+        recipe = preset_named(preset or ("thesis" if self.ordered else "plus")).changed(**changes)
+        recipe.method(len(self.task.classes), self.ordered)
+        return recipe
 
     def imbalance(self) -> str | None:
         """A warning, if accuracy would flatter a model of these documents."""
@@ -63,30 +67,21 @@ def sampling_note(rows: int) -> str:
 def prepare(
     files: Sequence[LabelledFile],
     labelling: Labelling,
-    recipe: Recipe,
     say: Say,
-    *,
-    preset_given: bool = True,
     score_from: Sequence[Path] = (),
     score_positive: tuple[str, ...] = (),
-    learner_rows: int = LEARNER_ROWS,
-    seed: int = 1,
-) -> Study:
+) -> TrainingSet:
     """Find the task, say what was understood, and refuse what cannot work."""
     task = labelling.task(files)
     examples = read_examples(files, task, say)
     say(task.describe())
-    if task.kind == "nominal" and not preset_given:
-        say(f"More than two unordered labels need the plus preset, so that is used. {UNORDERED}")
-        recipe = dataclasses.replace(recipe, preset="plus")
     extra = [
         _scoring_only(files[0].sibling(path), task, score_positive, say) for path in score_from
     ]
-    study = Study(task, examples, extra, recipe, learner_rows, seed)
-    study.method()
-    if len(np.unique(study.labels)) < 2:
+    training = TrainingSet(task, examples, extra)
+    if len(np.unique(training.labels)) < 2:
         raise InputError("Only one class is left, but learning needs two. Check --binary.")
-    return study
+    return training
 
 
 def _scoring_only(file: LabelledFile, task: Task, positive: tuple[str, ...], say: Say) -> Examples:

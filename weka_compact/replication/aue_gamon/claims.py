@@ -3,11 +3,9 @@
 from functools import partial
 from itertools import permutations
 
-from weka_compact.adaptation.methods import PAPER_METHODS
 from weka_compact.formatting import number, p_value
-from weka_compact.measures.statistics import mcnemar
-from weka_compact.replication.aue_gamon.answers import unpack
 from weka_compact.replication.aue_gamon.corpora import DOMAINS, GROUPS
+from weka_compact.replication.aue_gamon.draws import PAPER_METHODS
 from weka_compact.replication.aue_gamon.summary import (
     best_setting,
     grid_keys,
@@ -18,6 +16,7 @@ from weka_compact.replication.aue_gamon.summary import (
 )
 from weka_compact.report.document import Cell
 from weka_compact.studies.claims import Claim, Evidence, Lookup, yes_no
+from weka_compact.studies.comparison import compare
 from weka_compact.studies.result import Result
 
 _TARGETS = [(group, target) for group, targets in GROUPS.items() for target in targets]
@@ -36,7 +35,7 @@ def _falls_across(lookup: Lookup) -> Evidence:
     for test, train in pairs:
         own, other = _best(lookup, test, test), _best(lookup, train, test)
         within, across = own.measures[test].value, other.measures[test].value
-        p = mcnemar(*(unpack(result.details["right"][test]) for result in (own, other)))
+        p = compare(own, other, test).p
         drops.append(within - across)
         names = short(test), short(train), yes_no(within > across)
         rows.append([*names, number(within), number(across), p_value(p)])
@@ -62,7 +61,7 @@ def _mixed_ngrams(lookup: Lookup) -> Evidence:
             for side in (True, False)
         )
         ours, theirs = mixed.measures["accuracy"].value, single.measures["accuracy"].value
-        p = mcnemar(*(unpack(result.details["right"][domain]) for result in (mixed, single)))
+        p = compare(mixed, single, domain).p
         wins += ours > theirs
         names = short(domain), yes_no(ours > theirs), setting_name(single.key)
         rows.append([*names, number(ours), number(theirs), p_value(p)])
@@ -80,7 +79,7 @@ def _limit_is_mixed(lookup: Lookup) -> Evidence:
         ours, theirs = limit.measures["accuracy"].value, pooled.measures["accuracy"].value
         gaps.append(ours - theirs)
         figures = number(ours), number(theirs), number(gaps[-1], sign=True)
-        rows.append([group, short(target), *figures, str(significant_draws(limit, pooled))])
+        rows.append([group, short(target), *figures, significant_draws(limit, pooled)])
     ahead, behind = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
     summary = f"Limiting is ahead on {ahead} of {len(gaps)} targets, and behind on {behind}."
     columns = ["domains", "target", "limit", "all-data", "gap", "draws significant at 99%"]
@@ -98,7 +97,7 @@ def _leads(method: str, rivals: tuple[str, ...], lookup: Lookup) -> Evidence:
             values = ours.measures["accuracy"].value, rival.measures["accuracy"].value
             wins[group] += values[0] > values[1]
             names = group, short(target), str(labelled), yes_no(values[0] > values[1])
-            test = str(significant_draws(ours, rival))
+            test = significant_draws(ours, rival)
             rows.append([*names, rival.key.method, *map(number, values), test])
     each = " and ".join(f"{n} of {2 * len(GROUPS[g])} {g} cases" for g, n in wins.items())
     columns = ["domains", "target", "labels", "leads", "best rival", method, "rival"]

@@ -1,16 +1,17 @@
 """The public domains on which the paper's protocol is run, joined into one set of documents."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.adaptation.domains import columns, recounted, term_orders
-from weka_compact.adaptation.folds import Span, spans
 from weka_compact.adaptation.memo import once
-from weka_compact.adaptation.pooled import MIN_COUNT
+from weka_compact.adaptation.pooled import NGRAM_MIN_COUNT
 from weka_compact.measures.splits import shuffled
-from weka_compact.replication.library import Library
-from weka_compact.text.counts import Analyser
+from weka_compact.models.recipes import Recipe
+from weka_compact.replication.setup import Setup
+from weka_compact.studies.datasets import Data
+from weka_compact.text.counts import Analyser, term_orders
 from weka_compact.text.documents import Documents, join
 
 GROUPS = {
@@ -27,35 +28,33 @@ _CLASSES = ("negative", "positive")
 
 @dataclass(frozen=True)
 class Joined:
-    documents: Documents
-    spans: dict[str, Span]
+    """Every domain, each a group, of which a design splits the one named."""
+
+    setup: Setup
+    name: str
+
+    def load(self, recipe: Recipe) -> Data:
+        settings = self.setup.settings
+        analyser = recipe.analyser(settings.tokeniser or TOKENISER)
+        # No rare-word rule keeps a rarer n-gram. Plus has none, and weighs a text by all its terms.
+        rare = 1 if analyser.negation else min(NGRAM_MIN_COUNT, settings.min_count)
+
+        def build() -> Documents:
+            data = join([_domain(self.setup, name, analyser) for name in DOMAINS])
+            often = data.counts.matrix.sum(axis=0) >= rare
+            kept = np.flatnonzero(often | (term_orders(data.counts.terms) == 1))
+            return dataclasses.replace(data, counts=data.counts.columns(kept))
+
+        data = once(self.setup.library, (analyser, rare, settings.seed), build)
+        return Data(data, rows=data.members(DOMAINS.index(self.name)), other_data=OTHER_DATA)
 
 
-def joined(library: Library, analyser: Analyser, rare: int = 1) -> Joined:
-    """Every domain, less the longer n-grams that occur under `rare` times in all of them."""
-
-    def build() -> Joined:
-        parts = [_domain(library, name, analyser) for name in DOMAINS]
-        data = join(parts)
-        often = data.counts.matrix.sum(axis=0) >= rare
-        kept = np.flatnonzero(often | (term_orders(data.counts) == 1))
-        where = dict(zip(DOMAINS, spans([len(part) for part in parts]), strict=True))
-        return Joined(recounted(data, columns(data.counts, kept)), where)
-
-    return once(library, (analyser, rare), build)
-
-
-def never_kept(library: Library) -> int:
-    """No rare-word rule keeps a term that is rarer than this, so it need not be carried."""
-    return min(MIN_COUNT, library.settings.min_count)
-
-
-def _domain(library: Library, name: str, analyser: Analyser) -> Documents:
+def _domain(setup: Setup, name: str, analyser: Analyser) -> Documents:
     """A corpus as two classes; of one with a fixed split, a balanced draw of training rows."""
-    corpus = library.corpus(name)
+    corpus = setup.library.corpus(name)
     rows = np.arange(len(corpus.texts))
     if corpus.test is not None:
-        order = shuffled(len(rows), library.settings.seed)
+        order = shuffled(len(rows), setup.settings.seed)
         order = order[~corpus.test[order]]
         sides = [order[corpus.positive[order] == side] for side in (False, True)]
         rows = np.sort(np.concatenate([side[: DOMAIN_SIZE // 2] for side in sides]))

@@ -3,10 +3,10 @@
 import numpy as np
 from matplotlib.axes import Axes
 
-from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS
+from weka_compact.adaptation.recipes import DEFAULT
 from weka_compact.formatting import number
 from weka_compact.replication.aue_gamon.corpora import GROUPS
-from weka_compact.replication.aue_gamon.draws import LABELLED
+from weka_compact.replication.aue_gamon.draws import LABELLED, PAPER_METHODS
 from weka_compact.replication.aue_gamon.summary import GROUP_NAMES, key_at, short
 from weka_compact.replication.charts import Panel, figure, finished, legend
 from weka_compact.report.document import Block

@@ -1,24 +1,25 @@
 """Section 4: four feature sets and six cut-offs, within and across domains."""
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.adaptation.domains import learn, of_orders, recounted
-from weka_compact.adaptation.folds import Span, domain
+from weka_compact.adaptation.domains import mixed
+from weka_compact.adaptation.folds import domain
 from weka_compact.adaptation.memo import once
-from weka_compact.adaptation.methods import NGRAMS, ngram_llr
+from weka_compact.adaptation.recipes import NGRAM_LLR, NGRAMS
 from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Outcome, Supervised
-from weka_compact.replication.aue_gamon import corpora
-from weka_compact.replication.aue_gamon.answers import pack
-from weka_compact.replication.library import Library
-from weka_compact.replication.published import ADAPTATION_PAPER, Key
-from weka_compact.studies.estimates import Estimate, facts
-from weka_compact.studies.experiment import Effort, Plan
+from weka_compact.replication.aue_gamon.corpora import DOMAINS, Joined
+from weka_compact.replication.published import ADAPTATION_PAPER
+from weka_compact.replication.setup import Setup
+from weka_compact.studies.datasets import Data
+from weka_compact.studies.designs import CrossValidation
+from weka_compact.studies.estimates import Estimate
+from weka_compact.studies.experiment import Experiment
 from weka_compact.studies.jobs import Job
-from weka_compact.studies.result import Result
-from weka_compact.text.counts import Analyser
+from weka_compact.studies.result import Key, Result, pack
 from weka_compact.text.documents import Documents
 
 FOLDS = 5
@@ -36,18 +37,18 @@ class Across:
 
     base: Supervised
     orders: tuple[int, ...]
-    source: Span
+    source: int
 
     def run(self, data: Documents, fold: Fold) -> Outcome:
         source = domain(data, self.source)
-        part = source.rows(np.sort(fold.train) - self.source[0])
-        part = recounted(part, of_orders(part.counts, self.orders))
-        features = self.base.features
-        encoder = features.encoder(part.counts.terms, features.tally(part))
+        part = source.rows(np.searchsorted(data.members(self.source), np.sort(fold.train)))
+        part = dataclasses.replace(part, counts=part.counts.of_orders(self.orders))
+        encoder = self.base.features.fit(part)
         width = len(encoder.terms)
 
         def margins() -> np.ndarray:
-            plane = learn(self.base.learner, encoder, part).hyperplane()
+            plane = self.base.fit(mixed(part), encoder).hyperplane()
+            assert plane
             return plane.margins(encoder.transform(data.counts.rows(fold.test)))
 
         # Cut-offs above the size of the vocabulary all give one classifier.
@@ -56,55 +57,42 @@ class Across:
         return Outcome(predicted, np.eye(2)[predicted], found, {"features": width})
 
 
-@dataclass(frozen=True)
-class GridCell:
-    """One setting trained on one domain. Fold k is tested on fold k of every domain, so all
-    settings and sources are compared on the same documents. A domain's name is its accuracy's.
-    """
+class OnEveryDomain(CrossValidation):
+    """Fold k is tested on fold k of every domain, so all sources meet on the same documents."""
 
-    key: Key
-
-    def plan(self, library: Library, effort: Effort) -> Plan:
-        settings, options = library.settings, self.key.options
-        analyser = Analyser(settings.tokeniser or corpora.TOKENISER, NGRAMS)
-        joined = corpora.joined(library, analyser, corpora.never_kept(library))
-        data, source = joined.documents, joined.spans[self.key.dataset]
-        split = {
-            span: cross_validation(span[1] - span[0], FOLDS, 1, settings.seed)
-            for span in joined.spans.values()
-        }
-        folds = [
-            Fold(
-                source[0] + split[source][k].train,
-                np.concatenate([span[0] + own[k].test for span, own in split.items()]),
-            )
-            for k in range(FOLDS)
+    def split(self, data: Data) -> list[Fold]:
+        each = [
+            [fold.among(rows) for fold in cross_validation(len(rows), self.folds, 1, self.seed)]
+            for rows in map(data.documents.members, range(len(DOMAINS)))
         ]
-        top = None if options["top"] == "all" else int(options["top"])
-        method = Across(ngram_llr(top, settings.weka), FEATURE_SETS[options["ngrams"]], source)
-        job = Job(self.key.name, data, method, folds)
-        return Plan(job, lambda outcomes: self._result(job, joined.spans, outcomes))
+        return [
+            Fold(fold.train, np.concatenate([folds[k].test for folds in each]))
+            for k, fold in enumerate(super().split(data))
+        ]
 
-    def _result(self, job: Job, spans: dict[str, Span], outcomes: list[Outcome]) -> Result:
-        right = {
-            name: [
-                (outcome.predicted == job.data.labels[fold.test])[
-                    (start <= fold.test) & (fold.test < stop)
-                ]
-                for fold, outcome in zip(job.folds, outcomes, strict=True)
+
+class ByDomain(Experiment):
+    """The accuracy on each domain is a measure of that domain's name."""
+
+    def result(self, job: Job, data: Data, outcomes: list[Outcome]) -> Result:
+        result, on, right = super().result(job, data, outcomes), {}, {}
+        for group, name in enumerate(DOMAINS):
+            each = [
+                (o.predicted == job.data.labels[f.test])[np.isin(f.test, job.data.members(group))]
+                for f, o in zip(job.folds, outcomes, strict=True)
             ]
-            for name, (start, stop) in spans.items()
-        }
-        on = {name: Estimate.over([float(r.mean()) for r in rs]) for name, rs in right.items()}
-        return Result(
-            self.key,
-            "done",
-            corpora.OTHER_DATA,
-            other_data=True,
-            folds=len(job.folds),
-            paper_folds=FOLDS,
-            test_to_train=1 / (FOLDS - 1),
-            measures={"accuracy": on[self.key.dataset], **on, **facts(outcomes)},
-            signature=job.signature,
-            details={"right": {name: pack(np.concatenate(rs)) for name, rs in right.items()}},
-        )
+            on[name] = Estimate.over([float(fold.mean()) for fold in each])
+            right[name] = [pack(np.concatenate(each))]
+        measures = {**result.measures, "accuracy": on[self.key.dataset], **on}
+        ratio = 1 / (FOLDS - 1)
+        return dataclasses.replace(result, measures=measures, right=right, test_to_train=ratio)
+
+
+def setting(setup: Setup, key: Key) -> Experiment:
+    """One of the 24 settings, trained on one domain."""
+    top, orders = key.options["top"], FEATURE_SETS[key.options["ngrams"]]
+    base = NGRAM_LLR.changed(top=None if top == "all" else int(top), weka=setup.settings.weka)
+    source = DOMAINS.index(key.dataset)
+    recipe = dataclasses.replace(base, build=lambda *_: Across(base.method(), orders, source))
+    design = setup.scheduled(OnEveryDomain(folds=FOLDS))
+    return ByDomain(key, Joined(setup, key.dataset), recipe, design, measures=())

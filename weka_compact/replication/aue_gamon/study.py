@@ -1,4 +1,4 @@
-"""The paper's part of the report."""
+"""The paper as a study, with its part of the report."""
 
 import dataclasses
 from collections.abc import Iterable
@@ -7,14 +7,15 @@ from weka_compact.formatting import number
 from weka_compact.replication.aue_gamon import tables
 from weka_compact.replication.aue_gamon.claims import CLAIMS
 from weka_compact.replication.aue_gamon.corpora import GROUPS
-from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK
+from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK, adaptation_experiments
 from weka_compact.replication.aue_gamon.figures import figures
 from weka_compact.replication.aue_gamon.summary import GROUP_NAMES
-from weka_compact.replication.paper import Paper
-from weka_compact.replication.published import ADAPTATION_PAPER
+from weka_compact.replication.published import ADAPTATION_PAPER, published
+from weka_compact.replication.setup import Setup
 from weka_compact.report.document import Block, Paragraph, Section, Table
 from weka_compact.studies.pages.tables import not_run
 from weka_compact.studies.run import Run
+from weka_compact.studies.study import Study
 
 
 def _from(command: str, found: Iterable[Table]) -> list[Block]:
@@ -83,16 +84,20 @@ def flaws(run: Run) -> Section:
     )
 
 
-PAPER = Paper(
-    ADAPTATION_PAPER,
-    "Aue and Gamon (2005)",
-    {
-        "1": "Within and across domains",
-        "3": "Training on all other domains",
-        "4": "Features limited to the target's",
-        "5": "Ensembles",
-        "6": "Naive Bayes with EM",
-    },
-    CLAIMS,
-    (on_public_domains, flaws),
-)
+def adaptation_study(setup: Setup) -> Study:
+    return Study(
+        ADAPTATION_PAPER,
+        "Aue and Gamon (2005)",
+        adaptation_experiments(setup),
+        published(ADAPTATION_PAPER),
+        CLAIMS,
+        titles={
+            "1": "Within and across domains",
+            "3": "Training on all other domains",
+            "4": "Features limited to the target's",
+            "5": "Ensembles",
+            "6": "Naive Bayes with EM",
+        },
+        sections=(on_public_domains, flaws),
+        summary=lambda run: tables.all_tables(run.results),
+    )

@@ -1,51 +1,42 @@
 """Figures computed from the results, which the tables, claims and plots share."""
 
-from collections.abc import Mapping
-from dataclasses import dataclass
-
 import numpy as np
 
-from weka_compact.adaptation.methods import Options, recipes
-from weka_compact.measures.statistics import mcnemar
-from weka_compact.replication.aue_gamon.answers import unpack
 from weka_compact.replication.aue_gamon.corpora import GROUPS
-from weka_compact.replication.aue_gamon.draws import transfer_key
+from weka_compact.replication.aue_gamon.draws import ADAPTERS, transfer_key
 from weka_compact.replication.aue_gamon.grid import CUT_OFFS, FEATURE_SETS, grid_key
-from weka_compact.replication.published import Key
+from weka_compact.studies.comparison import compare
 from weka_compact.studies.estimates import Estimate
-from weka_compact.studies.result import Result
+from weka_compact.studies.result import Key, Result, Results, done
 
-Results = Mapping[Key, Result]
-
-METHODS = {name: recipe.adapter for name, recipe in recipes(Options()).items()}
 GROUP_NAMES = {"amazon": "the four Amazon domains", "varied": "the varied mix"}
-SIGNIFICANT = 0.01  # section 3: McNemar's test at 99%
+SIGNIFICANT_DRAW = 0.01  # section 3: McNemar's test at 99%
 
 
 def short(domain: str) -> str:
     return {"polarity": "films", "twitter": "tweets"}.get(domain, domain.removeprefix("amazon-"))
 
 
-def done(results: Results, key: Key) -> Result | None:
-    result = results.get(key)
-    return result if result and result.state == "done" else None
-
-
 def key_at(group: str, target: str, method: str, labelled: int) -> Key:
     """The result that stands for a method given so many labels, which it may leave unused."""
-    used = 0 if METHODS[method].target_labels == "unused" else labelled
+    used = 0 if ADAPTERS[method].target_labels == "unused" else labelled
     return transfer_key(group, target, method, used)
 
 
-def over_targets(
-    results: Results, group: str, method: str, labelled: int, measure: str = "accuracy"
-) -> Estimate | None:
+def over_targets(results: Results, group: str, method: str, labelled: int) -> Result | None:
     """The mean over a group's targets, with its interval over the draws that all of them ran."""
-    found = [done(results, key_at(group, target, method, labelled)) for target in GROUPS[group]]
-    if not all(found):
+    keys = [key_at(group, target, method, labelled) for target in GROUPS[group]]
+    found = [result for key in keys if (result := done(results, key))]
+    if len(found) < len(keys):
         return None
-    each = [result.measures[measure].per_fold for result in filter(None, found)]
-    return Estimate.over([float(np.mean(draw)) for draw in zip(*each, strict=False)])
+    each = {
+        m: zip(*(r.measures[m].per_fold for r in found), strict=False)
+        for m in ("accuracy", "seconds")
+    }
+    means = {
+        m: Estimate.over([float(np.mean(draw)) for draw in draws]) for m, draws in each.items()
+    }
+    return Result(keys[0]._replace(dataset=group), "done", measures=means)
 
 
 def grid_keys(train: str) -> list[Key]:
@@ -67,23 +58,8 @@ def setting_name(key: Key) -> str:
     return f"{ngrams.replace('-', ' to ')}-grams, {cut_off}"
 
 
-@dataclass(frozen=True)
-class Tally:
-    """In how many draws one method was significantly better than another, and worse."""
-
-    better: int
-    worse: int
-    draws: int
-
-    def __str__(self) -> str:
-        return f"+{self.better} −{self.worse}"
-
-
-def significant_draws(a: Result, b: Result) -> Tally:
-    """McNemar's test on each draw's test documents."""
-    pairs = [
-        (unpack(ours), unpack(theirs))
-        for ours, theirs in zip(a.details["right"], b.details["right"], strict=False)
-    ]
-    leads = [int(x.sum()) - int(y.sum()) for x, y in pairs if mcnemar(x, y) < SIGNIFICANT]
-    return Tally(sum(lead > 0 for lead in leads), sum(lead < 0 for lead in leads), len(pairs))
+def significant_draws(a: Result, b: Result) -> str:
+    """In how many draws McNemar's test finds one method better than another, and worse."""
+    each = (compare(a, b, fold=draw) for draw in range(min(a.folds, b.folds)))
+    leads = [draw.lead for draw in each if draw.p < SIGNIFICANT_DRAW]
+    return f"+{sum(lead > 0 for lead in leads)} −{sum(lead < 0 for lead in leads)}"

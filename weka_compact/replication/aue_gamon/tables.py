@@ -6,27 +6,25 @@ The terminal and the report show the same tables. A row or table with no result 
 import dataclasses
 from collections.abc import Iterator
 
-from weka_compact.adaptation.methods import DEFAULT, PAPER_METHODS, WITHOUT_LABELS
+from weka_compact.adaptation.recipes import DEFAULT, WITHOUT_LABELS
 from weka_compact.formatting import interval, number, p_value
-from weka_compact.measures.statistics import paired_t_test
 from weka_compact.replication.aue_gamon.corpora import GROUPS
-from weka_compact.replication.aue_gamon.draws import LABELLED
+from weka_compact.replication.aue_gamon.draws import ADAPTERS, LABELLED, PAPER_METHODS
 from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK
 from weka_compact.replication.aue_gamon.summary import (
     GROUP_NAMES,
-    METHODS,
-    Results,
     best_setting,
-    done,
     key_at,
     over_targets,
     setting_name,
     short,
     significant_draws,
 )
-from weka_compact.replication.published import published
+from weka_compact.replication.published import ADAPTATION_PAPER, published
 from weka_compact.report.document import Table
+from weka_compact.studies.comparison import compare
 from weka_compact.studies.estimates import Estimate
+from weka_compact.studies.result import Results, done
 
 AIM_LABELS = 100
 _MCNEMAR = (
@@ -54,7 +52,7 @@ def _if_any(table: Table) -> Iterator[Table]:
 
 
 def leak_table(results: Results) -> Iterator[Table]:
-    [paper] = [row.value for row in published() if row.key == FILMS]
+    [paper] = [row.value for row in published(ADAPTATION_PAPER) if row.key == FILMS]
     ours = {"inside each training fold": FILMS, "on all the data: a LEAK, not a result": LEAK}
     rows = [
         [name + " (other-data)" * result.other_data, _shown(result.measures["accuracy"])]
@@ -110,18 +108,18 @@ def paper_tables(results: Results, group: str) -> Iterator[Table]:
 
 
 def _reads(method: str) -> str:
-    return "yes" if METHODS[method].reads_unlabelled else "no"
+    return "yes" if ADAPTERS[method].reads_unlabelled else "no"
 
 
 def every_method(results: Results, group: str) -> Iterator[Table]:
     """Accuracy and CPU time, each the mean over the group's targets."""
 
     def cell(method: str, labelled: int) -> str:
-        seconds = over_targets(results, group, method, labelled, "seconds")
-        accuracy = _shown(over_targets(results, group, method, labelled))
-        return f"{accuracy} ({number(seconds.value, 2)} s)" if seconds else ""
+        if not (mean := over_targets(results, group, method, labelled)):
+            return ""
+        return f"{_shown(mean.get('accuracy'))} ({number(mean.measures['seconds'].value, 2)} s)"
 
-    rows = [[name, _reads(name), *(cell(name, size) for size in LABELLED)] for name in METHODS]
+    rows = [[name, _reads(name), *(cell(name, size) for size in LABELLED)] for name in ADAPTERS]
     columns = ["method", "reads unlabelled", *(f"{size} labels" for size in LABELLED)]
     note = (
         "Means over the four targets; ± is over the draws. In brackets: CPU seconds to train and "
@@ -139,7 +137,7 @@ def by_target(results: Results, group: str) -> Iterator[Table]:
             name,
             *(_against(results, group, t, name, AIM_LABELS, best or name) for t in GROUPS[group]),
         ]
-        for name in METHODS
+        for name in ADAPTERS
     ]
     notes = [_MCNEMAR.format(baseline=f"{best}, the paper's best here")] if best else []
     caption = _caption(f"Each target with {AIM_LABELS} labels", group)
@@ -149,7 +147,7 @@ def by_target(results: Results, group: str) -> Iterator[Table]:
 
 def best_of_paper(results: Results, group: str) -> str | None:
     means = {name: over_targets(results, group, name, AIM_LABELS) for name in PAPER_METHODS}
-    values = {name: mean.value for name, mean in means.items() if mean}
+    values = {name: mean.measures["accuracy"].value for name, mean in means.items() if mean}
     return max(values, key=values.__getitem__) if len(values) == len(means) else None
 
 
@@ -157,7 +155,7 @@ def _leads(results: Results, group: str, best: str | None) -> Iterator[str]:
     theirs = over_targets(results, group, best, AIM_LABELS) if best else None
     for name in (DEFAULT, WITHOUT_LABELS):
         if theirs and (ours := over_targets(results, group, name, AIM_LABELS)):
-            test = paired_t_test(ours.per_fold, theirs.per_fold, 0)
+            test = compare(ours, theirs)
             p = f" (paired t-test over {test.folds} draws, p {p_value(test.p)})" * (test.folds > 1)
             lead = number(test.difference, sign=True)
             yield f"Over the four targets, {name} less {best} is {lead}{p}."

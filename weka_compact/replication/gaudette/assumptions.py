@@ -12,19 +12,15 @@ from weka_compact.replication.gaudette.experiments import (
     CORE_TASKS,
     VARIATIONS,
 )
-from weka_compact.replication.gaudette.names import (
-    CALIBRATED_NOTE,
-    MEASURES,
-    calibration_mark,
-    quality,
-    task_name,
-)
-from weka_compact.replication.published import THESIS, Key
+from weka_compact.replication.gaudette.names import CALIBRATED_NOTE, calibration_mark, yardstick
+from weka_compact.replication.published import THESIS
 from weka_compact.replication.settings import Settings
 from weka_compact.report.document import Block, Figure, Paragraph, Section, Table
 from weka_compact.report.plots import BLUE, GREY, ORANGE, plot
+from weka_compact.studies.estimates import shown
 from weka_compact.studies.pages.tables import not_run
-from weka_compact.studies.run import Run, caveats
+from weka_compact.studies.result import Key, caveats
+from weka_compact.studies.run import Run
 
 _BASES = [Key(THESIS, "sensitivity", *task, "compact") for task in CORE_TASKS]
 _CHANGES = [setting for setting in VARIATIONS if setting]
@@ -84,8 +80,8 @@ def sensitivity(run: Run) -> Section:
     ]
     rows = [
         [
-            task_name(key) + calibration_mark(key),
-            MEASURES[m],
+            key.task_name + calibration_mark(key),
+            shown(m),
             interval(base.measures[m].value, base.measures[m].ci95),
             *(
                 number(shifts[m][s][key], sign=True) if key in shifts[m][s] else ""
@@ -95,7 +91,7 @@ def sensitivity(run: Run) -> Section:
         ]
         for key in _BASES
         if (base := run.done(key))
-        for m in ("accuracy", quality(key.task))
+        for m in ("accuracy", yardstick(key.task))
     ]
     alt = (
         "Largest change in accuracy: " + "; ".join(f"{r[0]} {r[1]}" for r in summary if r[1]) + "."
@@ -109,7 +105,7 @@ def sensitivity(run: Run) -> Section:
         ),
         Table(
             "The largest change on any task",
-            ["variation", *(MEASURES[m] for m in shifts), "tasks"],
+            ["variation", *(shown(m) for m in shifts), "tasks"],
             summary,
         ),
         Figure(
@@ -122,7 +118,7 @@ def sensitivity(run: Run) -> Section:
             rows,
             2,
             command,
-            [CALIBRATED_NOTE, *caveats(results)],
+            [f"† {CALIBRATED_NOTE}", *caveats(results)],
         ),
     ]
     return Section("Sensitivity", blocks)

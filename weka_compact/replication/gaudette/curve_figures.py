@@ -8,12 +8,14 @@ from matplotlib.patches import Patch
 from weka_compact.formatting import number
 from weka_compact.replication import charts
 from weka_compact.replication.charts import COLOURS, Line, Panel, figure, lines
-from weka_compact.replication.gaudette.experiments import CURVE_TABLES, thesis_experiments
-from weka_compact.replication.gaudette.names import BOOK_CURVES, MEASURES, METHODS, quality
-from weka_compact.replication.published import THESIS, Key, published
+from weka_compact.replication.gaudette.experiments import CURVE_TABLES, thesis_keys
+from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, yardstick
+from weka_compact.replication.published import THESIS, published
 from weka_compact.report.document import Section
 from weka_compact.report.plots import GREY
+from weka_compact.studies.estimates import shown
 from weka_compact.studies.pages.tables import measured_values
+from weka_compact.studies.result import Key
 from weka_compact.studies.run import Run
 
 _TASKS = ("binary", "ordinal")
@@ -22,19 +24,21 @@ _PALE = 0.4
 
 def _curve(run: Run, table: str, measure: str | None = None) -> Panel:
     """Our curves, over the thesis's own in dashes."""
-    rows = [row for row in published() if row.key[:2] == (THESIS, table)]
+    rows = [row for row in published(THESIS) if row.key.table == table]
     dataset, task = rows[0].key[2:4]
-    shown = measure or quality(task)
-    theirs = {m: [r for r in rows if (r.key.method, r.metric) == (m, shown)] for m in METHODS}
+    drawn = measure or yardstick(task)
+    theirs = {m: [r for r in rows if (r.key.method, r.metric) == (m, drawn)] for m in METHOD_NAMES}
 
     def thesis(axes: Axes) -> None:
         for method, some in theirs.items():
             sizes = [int(row.key.options["train"]) for row in some]
-            values, label = [float(row.value) for row in some], f"{METHODS[method]}, thesis"
+            values, label = [float(row.value) for row in some], f"{METHOD_NAMES[method]}, thesis"
             axes.plot(sizes, values, "--", color=COLOURS[method], linewidth=1, label=label)
 
-    series = [Line(METHODS[m], [row.key for row in some], COLOURS[m]) for m, some in theirs.items()]
-    return lines(run, f"{dataset} {task}", series, "train", shown, thesis)
+    series = [
+        Line(METHOD_NAMES[m], [row.key for row in some], COLOURS[m]) for m, some in theirs.items()
+    ]
+    return lines(run, f"{dataset} {task}", series, "train", drawn, thesis)
 
 
 def _size(key: Key) -> int:
@@ -49,7 +53,7 @@ def _repeated(
     run: Run, task: str, measures: Sequence[str], wanted: Callable[[Key], bool] = lambda key: True
 ) -> list[Panel]:
     """For each corpus, a row per method and size: a point for a score, stacked bars for times."""
-    keys = [e.key for e in thesis_experiments() if e.key.table == "repeats" and e.key.task == task]
+    keys = [key for key in thesis_keys() if key.table == "repeats" and key.task == task]
     return [
         _rows(run, f"{name} {task}", [k for k in keys if k.dataset == name and wanted(k)], measures)
         for name in dict.fromkeys(key.dataset for key in keys)
@@ -58,7 +62,7 @@ def _repeated(
 
 def _rows(run: Run, title: str, keys: list[Key], measures: Sequence[str]) -> Panel:
     results = charts.finished(run, sorted(keys, key=_size))
-    labels = [f"{METHODS[r.key.method]}, {_size(r.key):,}" for r in results]
+    labels = [f"{METHOD_NAMES[r.key.method]}, {_size(r.key):,}" for r in results]
     timed = measures[0].endswith("seconds")
 
     def draw(axes: Axes) -> None:
@@ -73,7 +77,7 @@ def _rows(run: Run, title: str, keys: list[Key], measures: Sequence[str]) -> Pan
             else:
                 axes.errorbar(first.value, y, xerr=first.ci95, fmt="o", color=colour, capsize=3)
         axes.set_yticks(range(len(results)), labels)
-        axes.set(ylim=(len(results) - 0.5, -0.5), xlabel=MEASURES[measures[0]])
+        axes.set(ylim=(len(results) - 0.5, -0.5), xlabel=shown(measures[0]))
         axes.grid(axis="y", visible=False)
         axes.locator_params(axis="x", nbins=5)
         if len(measures) > 1:
@@ -87,7 +91,7 @@ def _rows(run: Run, title: str, keys: list[Key], measures: Sequence[str]) -> Pan
     def alt() -> str:
         values = (" and ".join(number(r.measures[m].value) for m in measures) for r in results)
         listed = "; ".join(f"{label}: {value}" for label, value in zip(labels, values, strict=True))
-        return f"Mean {' and '.join(MEASURES[m] for m in measures)}. {listed}."
+        return f"Mean {' and '.join(shown(m) for m in measures)}. {listed}."
 
     return charts.panel(
         run, title, keys, draw, alt, 0.85 + 0.25 * len(measures) + 0.33 * len(results)
@@ -96,7 +100,7 @@ def _rows(run: Run, title: str, keys: list[Key], measures: Sequence[str]) -> Pan
 
 def curve_figures(run: Run) -> Section:
     def scores(task: str) -> list[Panel]:
-        return [p for m in ("accuracy", quality(task)) for p in _repeated(run, task, [m])]
+        return [p for m in ("accuracy", yardstick(task)) for p in _repeated(run, task, [m])]
 
     def times(measures: Sequence[str], wanted: Callable[[Key], bool]) -> list[Panel]:
         return [p for task in _TASKS for p in _repeated(run, task, measures, wanted)]

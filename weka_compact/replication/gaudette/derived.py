@@ -1,14 +1,13 @@
 """Published values that are computed from other experiments' results."""
 
 import dataclasses
-from collections.abc import Mapping
 
 from weka_compact.measures.quality import correlation
 from weka_compact.measures.statistics import mean
 from weka_compact.replication.gaudette.experiments import AMAZON_DOMAINS, STUDY_LEARNERS
-from weka_compact.replication.published import THESIS, Key, published
+from weka_compact.replication.published import THESIS, published
 from weka_compact.studies.estimates import Estimate
-from weka_compact.studies.result import Result
+from weka_compact.studies.result import Key, Result, Results
 
 
 def parts_of(key: Key) -> list[Key]:
@@ -20,10 +19,10 @@ def parts_of(key: Key) -> list[Key]:
     return [key]
 
 
-def with_derived(results: Mapping[Key, Result]) -> dict[Key, Result]:
-    """The results, and each derived one whose parts are among them."""
-    everything = dict(results)
-    for key in dict.fromkeys(row.key for row in published() if row.key.source == THESIS):
+def derived(results: Results) -> dict[Key, Result]:
+    """Each derived result whose parts are at hand."""
+    everything = {}
+    for key in dict.fromkeys(row.key for row in published(THESIS)):
         keys = parts_of(key)
         if keys == [key] or not all(part in results for part in keys):
             continue
@@ -38,6 +37,7 @@ def with_derived(results: Mapping[Key, Result]) -> dict[Key, Result]:
             key=key,
             folds=min(part.folds for part in parts),
             measures=_correlation(parts, *key.setting.split("~")) if study else _average(parts),
+            right={},
             signature={},
         )
     return everything

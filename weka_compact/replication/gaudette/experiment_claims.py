@@ -5,34 +5,28 @@ from collections.abc import Sequence
 from functools import partial
 
 from weka_compact.formatting import interval, number, p_value
-from weka_compact.replication.gaudette.duels import against_bow, duel, evidence, wins
-from weka_compact.replication.gaudette.experiments import MAIN_TABLES, SELECTION_TABLES
-from weka_compact.replication.gaudette.names import (
-    BOOK_CURVES,
-    MEASURES,
-    METHODS,
-    curve_key,
-    merit,
-    quality,
+from weka_compact.replication.gaudette.duels import against_bow, evidence, winner, wins
+from weka_compact.replication.gaudette.experiments import (
+    MAIN_TABLES,
+    SELECTION_TABLES,
+    published_keys,
 )
-from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG
-from weka_compact.replication.published import THESIS, Key, published
+from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, curve_key, yardstick
+from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG, WORD_RATIOS
 from weka_compact.report.document import Cell
 from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, yes_no
+from weka_compact.studies.comparison import compare
+from weka_compact.studies.estimates import merit, shown
+from weka_compact.studies.result import Key
 
-WORD_RATIOS = Key(THESIS, "7.2.2", "amazon-books", "binary", "word-ratios")
 FAR_SLOWER = 2
 _SMALL, _MIDDLE = 1000, 5000
-_BOW = METHODS["bow"]
+_BOW = METHOD_NAMES["bow"]
 
 
 def _compact(*tables: str) -> list[Key]:
-    keys = dict.fromkeys(row.key for row in published() if row.key.source == THESIS)
-    return [
-        key
-        for key in keys
-        if key.table in tables and key.method == "compact" and key.dataset != "amazon-average"
-    ]
+    keys = published_keys(*tables)
+    return [key for key in keys if key.method == "compact" and key.dataset != "amazon-average"]
 
 
 # Twitter's training set and the French sentences have only stand-ins, so they are judged apart.
@@ -47,7 +41,7 @@ def _always_ahead(keys: Sequence[Key], measure: str, lookup: Lookup) -> Evidence
 
 def _bow_wins_on_films(lookup: Lookup) -> Evidence:
     *authors, polarity = duels = against_bow(lookup, _compact("6.8", "6.9"), "accuracy")
-    return evidence(polarity.winner == _BOW and wins(authors, _BOW) >= 3, duels, _BOW)
+    return evidence(winner(polarity) == _BOW and wins(authors, _BOW) >= 3, duels, _BOW)
 
 
 def _mse_is_mixed(lookup: Lookup) -> Evidence:
@@ -57,14 +51,14 @@ def _mse_is_mixed(lookup: Lookup) -> Evidence:
 
 def _time_grows_slowly(lookup: Lookup) -> Evidence:
     sizes = (_SMALL, _MIDDLE)
-    keys = (curve_key(*each) for each in itertools.product(BOOK_CURVES, METHODS, sizes))
+    keys = (curve_key(*each) for each in itertools.product(BOOK_CURVES, METHOD_NAMES, sizes))
     found = lookup.need(keys, "seconds")
     rows, growth = [], {}
-    for task, method in itertools.product(BOOK_CURVES, METHODS):
+    for task, method in itertools.product(BOOK_CURVES, METHOD_NAMES):
         small, large = (found[curve_key(task, method, n)].measures["seconds"].value for n in sizes)
         growth[task, method] = large / small
         times = number(small, 2), number(large, 2), f"×{number(large / small, 1)}"
-        rows.append([task, METHODS[method], *times])
+        rows.append([task, METHOD_NAMES[method], *times])
     gist = (
         f"×{number(growth[task, 'compact'], 1)} against ×{number(growth[task, 'bow'], 1)} ({task})"
         for task in BOOK_CURVES
@@ -83,26 +77,26 @@ def _more_data_helps(sizes: Sequence[int], lookup: Lookup) -> Evidence:
     rows: list[list[Cell]] = []
     met, gist = [], []
     for task in BOOK_CURVES:
-        measure, keys = quality(task), [curve_key(task, "compact", n) for n in sizes]
+        measure, keys = yardstick(task), [curve_key(task, "compact", n) for n in sizes]
         lookup.need(keys, measure)
         curve = [found[key].measures[measure] for key in keys]
         steps = itertools.pairwise(merit(measure, point.value) for point in curve)
         met.append(all(before < after for before, after in steps))
-        gist.append(f"{MEASURES[measure]} {', '.join(number(point.value) for point in curve)}")
+        gist.append(f"{shown(measure)} {', '.join(number(point.value) for point in curve)}")
         points = [interval(point.value, point.ci95) for point in curve]
-        rows.append([task, MEASURES[measure], yes_no(met[-1]), *points])
+        rows.append([task, shown(measure), yes_no(met[-1]), *points])
     columns = ["task", "measure", "improves", *(f"{n:,} reviews" for n in sizes)]
     return Evidence(all(met), f"{'; '.join(gist)}.", columns, rows, left=3)
 
 
 def _beats_selection(lookup: Lookup) -> Evidence:
-    keys = (r.key for r in published() if r.key.table in SELECTION_TABLES and r.key.method != "bow")
+    keys = (key for key in published_keys(*SELECTION_TABLES) if key.method != "bow")
     found = lookup.need(keys, "accuracy")
     duels = []
     for key in _compact(*SELECTION_TABLES):
         rivals = [result for k, result in found.items() if k.table == key.table and k != key]
         best = max(rivals, key=lambda result: result.measures["accuracy"].value)
-        duels.append(duel(found[key], best, "accuracy"))
+        duels.append(compare(found[key], best, "accuracy"))
     return evidence(wins(duels) >= 2, duels)
 
 

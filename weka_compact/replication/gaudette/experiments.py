@@ -1,13 +1,18 @@
 """Every experiment of the thesis, as declarations."""
 
+import dataclasses
+import functools
 from collections.abc import Iterator
 
 from weka_compact.features.scores import SCORES
-from weka_compact.replication.gaudette.word_ratios import WordRatios
-from weka_compact.replication.published import QUOTED_METHODS, THESIS, Key, published
-from weka_compact.studies.designs import CrossValidation, GivenSplit, Holdout, TwoSamples
+from weka_compact.replication.gaudette.cells import MORE_REVIEWS, TwoSamples, cell
+from weka_compact.replication.gaudette.word_ratios import word_ratio_experiment
+from weka_compact.replication.published import THESIS, published
+from weka_compact.replication.setup import Setup
+from weka_compact.studies.designs import CrossValidation, GivenSplit, Holdout
 from weka_compact.studies.estimates import ORDINAL_MEASURES
-from weka_compact.studies.experiment import Cell, Experiment
+from weka_compact.studies.experiment import Experiment
+from weka_compact.studies.result import Key
 
 MAIN_TABLES = ("6.1", "6.8", "6.9", "6.10", "6.11", "6.12", "6.13", "6.14", "6.15")
 CURVE_TABLES = ("6.2", "6.3", "6.4", "6.5", "6.6", "6.7")
@@ -23,7 +28,9 @@ STOOD_IN_FOR = "amazon-large-books"
 
 # The thesis's figures do not all print their bin counts, so these are ours.
 BIN_COUNTS = (5, 10, 20, 25, 32, 50, 100)
-FIVE_FOLDS = CrossValidation(folds=5, repeats=1)
+FIVE_FOLDS = CrossValidation(folds=5)
+TEN_ROUNDS = CrossValidation(repeats=10)
+TEST_SIZE = 10_000  # section 6.1.2
 STUDY_LEARNERS = ("smo-plain", "j48", "ordinal-smo", "ordinal-j48")
 
 # The rare-word rule was chosen on the first eleven tasks, and then met the last two unchanged.
@@ -42,42 +49,44 @@ VARIATIONS = (
 )
 
 
-def _published_keys(*tables: str) -> list[Key]:
-    keys = dict.fromkeys(row.key for row in published() if row.key.source == THESIS)
-    return [key for key in keys if key.table in tables and key.method not in QUOTED_METHODS]
+def published_keys(*tables: str) -> list[Key]:
+    rows = (row for row in published(THESIS) if row.key.table in tables and not row.quoted)
+    return list(dict.fromkeys(row.key for row in rows))
 
 
-def _main_tables() -> Iterator[Cell]:
-    for key in _published_keys(*MAIN_TABLES):
+def _main_tables(setup: Setup) -> Iterator[Experiment]:
+    for key in published_keys(*MAIN_TABLES):
         bow = key.method == "bow"
         if key.dataset == "amazon-average":
             continue  # derived from the four domains
         if key.dataset == "twitter" or key.dataset.startswith("congress"):
-            yield Cell(key, GivenSplit(), 0 if bow and key.dataset == "twitter" else None)
+            yield cell(setup, key, GivenSplit(), 0 if bow and key.dataset == "twitter" else None)
         elif bow:
             design = CrossValidation(repeats=2 if key.dataset == "amazon-all" else 10)
-            yield Cell(key, design, 1 if key.dataset in LARGE_CORPORA else BOW_REPEATS)
+            yield cell(setup, key, design, 1 if key.dataset in LARGE_CORPORA else BOW_REPEATS)
         else:
-            yield Cell(key, CrossValidation())
+            yield cell(setup, key, TEN_ROUNDS)
 
 
-def _measure_study() -> Iterator[Cell]:
+def _measure_study(setup: Setup) -> Iterator[Experiment]:
     """Section 4.4."""
     for learner in STUDY_LEARNERS:
         setting = f"learner={learner}"
         key = Key(THESIS, "4.1", "amazon-dvd-unlabeled", "ordinal", "polar-words", setting)
-        yield Cell(key, TwoSamples(), stand_in=True, ordinal_measures=tuple(ORDINAL_MEASURES))
+        experiment = cell(setup, key, TwoSamples(), stand_in=True)
+        yield dataclasses.replace(experiment, measures=tuple(ORDINAL_MEASURES))
 
 
-def _parameters() -> Iterator[Cell]:
+def _parameters(setup: Setup) -> Iterator[Experiment]:
     """Chapter 5: Table 5.1, the grid behind Figures 5.1 to 5.7, and Figure 5.8's timed runs."""
 
-    def cell(table: str, dataset: str, task: str, setting: str, repeats: int = 1) -> Cell:
+    def run(table: str, dataset: str, task: str, setting: str, repeats: int = 1) -> Experiment:
         key = Key(THESIS, table, dataset, task, "compact", setting)
-        return Cell(key, CrossValidation(5, repeats), time_all_folds=True)
+        design = CrossValidation(folds=5, repeats=repeats)
+        return dataclasses.replace(cell(setup, key, design), time_rounds=True)
 
-    for key in _published_keys("5.1"):
-        yield Cell(key, FIVE_FOLDS, time_all_folds=True)
+    for key in published_keys("5.1"):
+        yield run(key.table, key.dataset, key.task, key.setting)
     timed = {
         ("amazon-electronics", "binary"): (10, 25),
         ("scale-rhodes", "ordinal"): (5, 32),
@@ -89,49 +98,55 @@ def _parameters() -> Iterator[Cell]:
                 runs.append(("smo-puk", "precision"))
             for learner, score in runs:
                 for bins in BIN_COUNTS:
-                    yield cell(
-                        "bins", dataset, task, f"bins={bins} learner={learner} score={score}"
-                    )
+                    yield run("bins", dataset, task, f"bins={bins} learner={learner} score={score}")
     for (dataset, task), smo_bins in timed.items():
         for learner, counts in (("smo-poly", smo_bins), ("bayesnet", (10, 20, 25))):
             for bins in counts:
-                yield cell("speed", dataset, task, f"bins={bins} learner={learner}", repeats=3)
+                yield run("speed", dataset, task, f"bins={bins} learner={learner}", repeats=3)
 
 
-def _large_cell(key: Key, repeats: int = 1) -> Cell:
+def _large_cell(setup: Setup, key: Key, repeats: int = 1) -> Experiment:
     """The stand-in gives one binary and one ordinal curve, in the place of the books."""
     size = int(key.options.get("train", LARGEST_DEFAULT_BOW))
     slow = key.method == "bow" and size > LARGEST_DEFAULT_BOW
     stand_in = key.dataset == STOOD_IN_FOR and not slow
-    return Cell(key, Holdout(size, repeats), 0 if slow else None, stand_in)
+    design = Holdout(train=size, test=TEST_SIZE, repeats=repeats, advice=MORE_REVIEWS)
+    return cell(setup, key, design, 0 if slow else None, stand_in)
 
 
-def _curves() -> Iterator[Cell]:
+def _curves(setup: Setup) -> Iterator[Experiment]:
     """Section 6.1.2: the learning curves, then the four repeated runs."""
-    keys = _published_keys(*CURVE_TABLES)
-    yield from map(_large_cell, keys)
+    keys = published_keys(*CURVE_TABLES)
+    yield from (_large_cell(setup, key) for key in keys)
     for dataset, task in dict.fromkeys((key.dataset, key.task) for key in keys):
         middle = 5000 if task == "ordinal" else 10_000
         for method, sizes in (("compact", (2000, middle, 100_000)), ("bow", (2000, middle))):
             for size in sizes:
-                yield _large_cell(Key(THESIS, "repeats", dataset, task, method, f"train={size}"), 4)
+                yield _large_cell(
+                    setup, Key(THESIS, "repeats", dataset, task, method, f"train={size}"), 4
+                )
 
 
-def _sensitivity() -> Iterator[Cell]:
+def _sensitivity(setup: Setup) -> Iterator[Experiment]:
     for dataset, task in CORE_TASKS:
         for setting in VARIATIONS:
             key = Key(THESIS, "sensitivity", dataset, task, "compact", setting)
-            yield Cell(key, CrossValidation(), default_repeats=2)
+            yield cell(setup, key, TEN_ROUNDS, default_repeats=2)
 
 
-def thesis_experiments() -> list[Experiment]:
+def thesis_experiments(setup: Setup) -> list[Experiment]:
     """All of them, the main tables first."""
     return [
-        *_main_tables(),
-        *_parameters(),
-        *(Cell(key, FIVE_FOLDS) for key in _published_keys(*SELECTION_TABLES)),
-        *_curves(),
-        *_measure_study(),
-        WordRatios(Key(THESIS, "7.2.2", "amazon-books", "binary", "word-ratios"), AMAZON_DOMAINS),
-        *_sensitivity(),
+        *_main_tables(setup),
+        *_parameters(setup),
+        *(cell(setup, key, FIVE_FOLDS) for key in published_keys(*SELECTION_TABLES)),
+        *_curves(setup),
+        *_measure_study(setup),
+        word_ratio_experiment(setup, AMAZON_DOMAINS),
+        *_sensitivity(setup),
     ]
+
+
+@functools.cache
+def thesis_keys() -> list[Key]:
+    return [experiment.key for experiment in thesis_experiments(Setup())]

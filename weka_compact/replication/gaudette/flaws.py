@@ -1,28 +1,30 @@
 """Faults in the thesis, with what this run measured of each."""
 
-from weka_compact.formatting import number, p_value
-from weka_compact.replication.gaudette.duels import duel
+from weka_compact.formatting import number
+from weka_compact.replication.gaudette.duels import task_of, winner
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS, CURVE_TABLES, MAIN_TABLES
-from weka_compact.replication.gaudette.names import TUNING_TASKS, grid_key, quality
+from weka_compact.replication.gaudette.names import TUNING_TASKS, grid_key, yardstick
 from weka_compact.replication.published import THESIS, published
 from weka_compact.report.document import Block, Paragraph, Section, Table
+from weka_compact.studies.comparison import compare
 from weka_compact.studies.pages.tables import not_run
-from weka_compact.studies.run import Run, caveats
+from weka_compact.studies.result import caveats
+from weka_compact.studies.run import Run
 
 
 def _fair_auc(run: Run) -> list[Block]:
     rows, used = [], []
-    for row in published():
+    for row in published(THESIS):
         if row.key.table not in (*MAIN_TABLES, *CURVE_TABLES) or row.metric != "auc":
             continue
         bow, compact = run.done(row.key), run.done(row.key._replace(method="compact"))
         fair = bow and row.key.method == "bow" and bow.measures.get("fair-auc")
         if bow and compact and fair and fair.per_fold:
-            hard, ranked = duel(compact, bow, "auc"), duel(compact, bow, "fair-auc")
-            values = map(number, (ranked.compact, ranked.rival, hard.rival))
-            tests = p_value(ranked.test.p), p_value(ranked.test.p_corrected), str(ranked.test.folds)
-            task = ranked.task + " (stand-in)" * bow.other_data
-            rows.append([task, ranked.winner or "tie", *values, row.value, *tests])
+            hard, ranked = compare(compact, bow, "auc"), compare(compact, bow, "fair-auc")
+            values = map(number, (ranked.ours, ranked.theirs, hard.theirs))
+            tests = *ranked.p_values(), str(ranked.folds)
+            task = task_of(ranked) + " (stand-in)" * bow.other_data
+            rows.append([task, winner(ranked), *values, row.value, *tests])
             used.append(bow)
     if not rows:
         return not_run(run.command("main-tables"))
@@ -42,7 +44,7 @@ def _fair_auc(run: Run) -> list[Block]:
 
 def _same_scores(run: Run) -> str:
     same = [
-        npp.measures[quality(task[1])].per_fold == nd.measures[quality(task[1])].per_fold
+        npp.measures[yardstick(task[1])].per_fold == nd.measures[yardstick(task[1])].per_fold
         for task in TUNING_TASKS
         for bins in BIN_COUNTS
         if (npp := run.done(grid_key(task, bins, score="npp")))

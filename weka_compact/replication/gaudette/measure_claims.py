@@ -5,9 +5,10 @@ from collections.abc import Mapping
 
 from weka_compact.formatting import number
 from weka_compact.replication.gaudette.derived import parts_of
-from weka_compact.replication.gaudette.names import MEASURES, merit
-from weka_compact.replication.published import THESIS, Key
+from weka_compact.replication.published import THESIS
 from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested
+from weka_compact.studies.estimates import merit, shown
+from weka_compact.studies.result import Key
 
 ERRORS = ("mse", "mae")
 RIVALS = ("correlation", "ndpm", "accuracy+correlation")
@@ -28,7 +29,7 @@ def _correlations(lookup: Lookup, measures: tuple[str, ...]) -> dict[str, list[f
 
 
 def _evidence(holds: bool, summary: str, found: Mapping[str, list[float]]) -> Evidence:
-    rows = [[MEASURES[m], *map(number, values)] for m, values in found.items()]
+    rows = [[shown(m), *map(number, values)] for m, values in found.items()]
     return Evidence(holds, summary, ["measure", "within 1", "within 2", "within 3"], rows)
 
 
@@ -66,12 +67,12 @@ def _rivals_mislead(lookup: Lookup) -> Evidence:
                     wrong[m] += lead[m] < 0
     if not pairs:
         raise Untested("In no fold is one learner ahead of another by every accuracy.")
-    counts = ", ".join(f"{MEASURES[m]} {wrong[m]}" for m in judges)
+    counts = ", ".join(f"{shown(m)} {wrong[m]}" for m in judges)
     return Evidence(
         all(wrong[m] for m in RIVALS) and not any(wrong[m] for m in ERRORS),
         f"Wrong choices in {pairs} pairs: {counts}.",
         ["measure", "prefers the worse learner", "pairs"],
-        [[MEASURES[m], str(wrong[m]), str(pairs)] for m in judges],
+        [[shown(m), str(wrong[m]), str(pairs)] for m in judges],
     )
 
 

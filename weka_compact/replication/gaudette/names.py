@@ -1,24 +1,12 @@
 """The keys of the thesis's results, and the words that the report uses for them."""
 
 from weka_compact.replication.gaudette.experiments import CALIBRATED_TASKS, STOOD_IN_FOR
-from weka_compact.replication.published import THESIS, Key
+from weka_compact.replication.published import THESIS
+from weka_compact.studies.result import Key
 
-Task = tuple[str, str]
+DatasetTask = tuple[str, str]
 
-MEASURES = {
-    "accuracy": "accuracy",
-    "auc": "AUC",
-    "fair-auc": "fair AUC",
-    "mse": "MSE",
-    "mae": "MAE",
-    "correlation": "correlation",
-    "ndpm": "NDPM",
-    "accuracy+correlation": "A+C",
-    "seconds": "seconds",
-    "setup_seconds": "set-up seconds",
-    "learner_seconds": "classifier seconds",
-}
-METHODS = {"compact": "compact", "bow": "bag of words"}
+METHOD_NAMES = {"compact": "compact", "bow": "bag of words"}
 LEARNERS = {"smo-poly": "SMO", "smo-puk": "SMO with PUK", "bayesnet": "BayesNet"}
 SCORE_NAMES = {"precision": "precision", "npp": "NPP", "nd": "ND"}
 
@@ -28,38 +16,30 @@ ORDINAL_TUNING = (("amazon-electronics", "ordinal"), ("scale-rhodes", "ordinal")
 TUNING_TASKS = (*BINARY_TUNING, *ORDINAL_TUNING)
 BOOK_CURVES = {"binary": "6.3", "ordinal": "6.2"}
 
-CALIBRATED = "†"
 CALIBRATED_NOTE = (
-    f"{CALIBRATED} The rare-word rule was chosen to match the thesis on this task, so agreement "
+    "The rare-word rule was chosen to match the thesis on this task, so agreement "
     "here is weaker evidence than on the others."
 )
 
 
-def quality(task: str) -> str:
+def yardstick(task: str) -> str:
     """The measure by which the thesis ranks methods on a task (section 5.2)."""
     return "auc" if task == "binary" else "mse"
 
 
-def merit(measure: str, value: float) -> float:
-    """The value, turned so that more is better."""
-    return -value if measure in ("mse", "mae", "ndpm") else value
-
-
-def task_name(key: Key) -> str:
-    return f"{key.dataset} {key.task}"
-
-
 def short_name(key: Key) -> str:
     """Of the main tables' datasets, only the product reviews are two tasks."""
-    return task_name(key) if key.dataset == "products" else key.dataset
+    return key.task_name if key.dataset == "products" else key.dataset
 
 
 def calibration_mark(key: Key) -> str:
     calibrated = key.source == THESIS and (key.dataset, key.task) in CALIBRATED_TASKS
-    return f" {CALIBRATED}" if calibrated else ""
+    return " †" if calibrated else ""
 
 
-def grid_key(task: Task, bins: int, learner: str = "smo-poly", score: str = "precision") -> Key:
+def grid_key(
+    task: DatasetTask, bins: int, learner: str = "smo-poly", score: str = "precision"
+) -> Key:
     return Key(THESIS, "bins", *task, "compact", f"bins={bins} learner={learner} score={score}")
 
 

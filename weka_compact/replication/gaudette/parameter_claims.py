@@ -2,37 +2,35 @@
 
 from collections.abc import Iterable
 
-from weka_compact.formatting import interval, number, p_value
-from weka_compact.measures.statistics import paired_t_test
-from weka_compact.replication.gaudette.experiments import BIN_COUNTS
+from weka_compact.formatting import interval, number
+from weka_compact.replication.gaudette.experiments import BIN_COUNTS, published_keys
 from weka_compact.replication.gaudette.names import (
-    MEASURES,
     ORDINAL_TUNING,
     SCORE_NAMES,
     TUNING_TASKS,
     grid_key,
-    merit,
-    quality,
-    task_name,
+    yardstick,
 )
-from weka_compact.replication.published import THESIS, Key, published
+from weka_compact.replication.published import THESIS
 from weka_compact.report.document import Cell
 from weka_compact.studies.claims import Claim, Evidence, Lookup, yes_no
-from weka_compact.studies.result import Result
+from weka_compact.studies.comparison import compare
+from weka_compact.studies.estimates import merit, shown
+from weka_compact.studies.result import Key, Result
 
 
 def _merit(result: Result) -> float:
-    measure = quality(result.key.task)
+    measure = yardstick(result.key.task)
     return merit(measure, result.measures[measure].value)
 
 
 def _near(result: Result, best: Result) -> bool:
     """The yardstick of chapter 5: no worse than the best result's 95% interval allows."""
-    return _merit(result) >= _merit(best) - best.measures[quality(best.key.task)].ci95
+    return _merit(result) >= _merit(best) - best.measures[yardstick(best.key.task)].ci95
 
 
 def _value(result: Result) -> str:
-    found = result.measures[quality(result.key.task)]
+    found = result.measures[yardstick(result.key.task)]
     return interval(found.value, found.ci95)
 
 
@@ -40,16 +38,11 @@ def _shown(result: Result) -> str:
     return f"{_value(result)} at {result.key.options['bins']} bins"
 
 
-def _tests(a: Result, b: Result) -> list[str]:
-    test = paired_t_test(a.measures["mse"].per_fold, b.measures["mse"].per_fold, a.test_to_train)
-    return [p_value(test.p), p_value(test.p_corrected)]
-
-
 def _grid(lookup: Lookup, keys: Iterable[Key]) -> dict[Key, Result]:
     keys = list(keys)
     found = lookup.need(keys)
     for task in ("binary", "ordinal"):
-        lookup.need((key for key in keys if key.task == task), quality(task))
+        lookup.need((key for key in keys if key.task == task), yardstick(task))
     return found
 
 
@@ -81,9 +74,7 @@ def _bins_matter_little(lookup: Lookup) -> Evidence:
         best, worst = max(results, key=_merit), min(results, key=_merit)
         near.append(sum(_near(result, best) for result in results))
         share = f"{near[-1]} of {len(counts)}"
-        rows.append(
-            [" ".join(task), MEASURES[quality(task[1])], share, _shown(best), _shown(worst)]
-        )
+        rows.append([" ".join(task), shown(yardstick(task[1])), share, _shown(best), _shown(worst)])
     return Evidence(
         2 * min(near) > len(counts),
         f"{sum(near)} of {len(near) * len(counts)} results are near their task's best, and at "
@@ -95,12 +86,15 @@ def _bins_matter_little(lookup: Lookup) -> Evidence:
 
 
 def _puk_is_best(lookup: Lookup) -> Evidence:
-    found = lookup.need((row.key for row in published() if row.key[:2] == (THESIS, "5.1")), "mse")
+    found = lookup.need(published_keys("5.1"), "mse")
     learners = {key.options["learner"]: result for key, result in found.items()}
     puk = learners["smo-puk"]
     ranked = sorted(learners, key=lambda name: -_merit(learners[name]))
     rival = next(name for name in ranked if name != "smo-puk")
-    tests = {name: ["", ""] if r is puk else _tests(puk, r) for name, r in learners.items()}
+    tests = {
+        name: ["", ""] if r is puk else compare(puk, r, "mse").p_values()
+        for name, r in learners.items()
+    }
     p, corrected = tests[rival]
     return Evidence(
         _merit(puk) > _merit(learners[rival]),
@@ -124,8 +118,8 @@ def _bayes_net_keeps_up(lookup: Lookup) -> Evidence:
         )
         met.append(_near(bayes, smo))
         gist.append(f"{number(-_merit(bayes))} against {number(-_merit(smo))} on {task[0]}")
-        tests = _tests(bayes, smo)
-        rows.append([task_name(smo.key), yes_no(met[-1]), _shown(bayes), _shown(smo), *tests])
+        tests = compare(bayes, smo, "mse").p_values()
+        rows.append([smo.key.task_name, yes_no(met[-1]), _shown(bayes), _shown(smo), *tests])
     columns = ["task", "as good", "BayesNet's best MSE", "SMO's best MSE", "p", "corrected p"]
     return Evidence(all(met), f"Its best MSE is {', and '.join(gist)}.", columns, rows, left=2)
 

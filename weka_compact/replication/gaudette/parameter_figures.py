@@ -7,21 +7,22 @@ from matplotlib.axes import Axes
 from weka_compact.formatting import number
 from weka_compact.replication import charts
 from weka_compact.replication.charts import COLOURS, MARKERS, Line, Panel, figure, lines
-from weka_compact.replication.gaudette.experiments import BIN_COUNTS, thesis_experiments
+from weka_compact.replication.gaudette.experiments import BIN_COUNTS, thesis_keys
 from weka_compact.replication.gaudette.names import (
     BINARY_TUNING,
     LEARNERS,
-    MEASURES,
     ORDINAL_TUNING,
     SCORE_NAMES,
     TUNING_TASKS,
-    Task,
+    DatasetTask,
     grid_key,
-    quality,
+    yardstick,
 )
-from weka_compact.replication.published import THESIS, Key
+from weka_compact.replication.published import THESIS
 from weka_compact.report.document import Paragraph, Section
+from weka_compact.studies.estimates import shown
 from weka_compact.studies.pages.tables import measured_values
+from weka_compact.studies.result import Key
 from weka_compact.studies.run import Run
 
 _ELECTRONICS, _RHODES = BINARY_TUNING[0], ORDINAL_TUNING[1]
@@ -29,7 +30,7 @@ _SAME_SCORES = "NPP and ND put every word in the same bin, so their lines coinci
 _BAND = "The band is SMO's 95% interval."
 
 
-def _over_bins(task: Task, learner: str = "smo-poly", score: str = "precision") -> list[Key]:
+def _over_bins(task: DatasetTask, learner: str = "smo-poly", score: str = "precision") -> list[Key]:
     return [grid_key(task, bins, learner, score) for bins in BIN_COUNTS]
 
 
@@ -41,38 +42,38 @@ def _times(run: Run) -> list[Panel]:
     return [lines(run, "SMO, five folds", series, "bins", "seconds")]
 
 
-def _scores(run: Run, tasks: Sequence[Task]) -> list[Panel]:
-    def series(task: Task) -> list[Line]:
+def _scores(run: Run, tasks: Sequence[DatasetTask]) -> list[Panel]:
+    def series(task: DatasetTask) -> list[Line]:
         return [
             Line(name, _over_bins(task, score=s), COLOURS[s], style=":" if s == "nd" else "-")
             for s, name in SCORE_NAMES.items()
         ]
 
-    return [lines(run, " ".join(t), series(t), "bins", quality(t[1])) for t in tasks]
+    return [lines(run, " ".join(t), series(t), "bins", yardstick(t[1])) for t in tasks]
 
 
-def _alternatives(run: Run, task: Task, bins: int) -> list[Panel]:
+def _alternatives(run: Run, task: DatasetTask, bins: int) -> list[Panel]:
     series = [Line(LEARNERS[n], _over_bins(task, n), COLOURS[n]) for n in ("bayesnet", "smo-puk")]
     smo, label = grid_key(task, bins), f"SMO, {bins} bins"
     return [
         lines(run, " ".join(task), series, "bins", m, charts.baseline(run, smo, m, label))
-        for m in (quality(task[1]), "seconds")
+        for m in (yardstick(task[1]), "seconds")
     ]
 
 
-def _bayes_net(run: Run, tasks: Sequence[Task]) -> list[Panel]:
-    def series(task: Task) -> list[Line]:
+def _bayes_net(run: Run, tasks: Sequence[DatasetTask]) -> list[Panel]:
+    def series(task: DatasetTask) -> list[Line]:
         return [
             Line(LEARNERS[n], _over_bins(task, n), COLOURS[n], band=n == "smo-poly")
             for n in ("smo-poly", "bayesnet")
         ]
 
-    return [lines(run, " ".join(t), series(t), "bins", quality(t[1])) for t in tasks]
+    return [lines(run, " ".join(t), series(t), "bins", yardstick(t[1])) for t in tasks]
 
 
-def _speed(run: Run, task: Task) -> Panel:
-    keys = [e.key for e in thesis_experiments() if e.key[1:4] == ("speed", *task)]
-    measure = quality(task[1])
+def _speed(run: Run, task: DatasetTask) -> Panel:
+    keys = [key for key in thesis_keys() if key[1:4] == ("speed", *task)]
+    measure = yardstick(task[1])
     points = [
         (
             r.key.options["learner"],
@@ -89,13 +90,13 @@ def _speed(run: Run, task: Task) -> Panel:
             marker = "os^"[[p[1] for p in points if p[0] == learner].index(bins)]
             style: dict = {"fmt": marker, "color": colour, "markersize": 6, "elinewidth": 0.8}
             axes.errorbar(time.value, error.value, error.ci95, time.ci95, label=label, **style)
-        axes.set(xlabel="seconds for five folds", ylabel=MEASURES[measure])
+        axes.set(xlabel="seconds for five folds", ylabel=shown(measure))
         axes.set_xlim(left=0)
         charts.legend(axes)
 
     def alt() -> str:
         return " ".join(
-            f"{LEARNERS[learner]} with {bins} bins has an {MEASURES[measure]} of "
+            f"{LEARNERS[learner]} with {bins} bins has an {shown(measure)} of "
             f"{number(error.value)} in {number(time.value, 2)} s."
             for learner, bins, time, error in points
         )

@@ -1,11 +1,12 @@
 """Section 7.2.2: the words that repeat most within a document."""
 
 from weka_compact.formatting import number
-from weka_compact.replication.gaudette.experiment_claims import WORD_RATIOS
+from weka_compact.replication.gaudette.word_ratios import WORD_RATIOS
 from weka_compact.replication.published import THESIS
 from weka_compact.report.document import Paragraph, Section, Table
 from weka_compact.studies.pages.tables import not_run
-from weka_compact.studies.run import Run, caveats
+from weka_compact.studies.result import caveats
+from weka_compact.studies.run import Run
 
 _TITLE = "Word ratios"
 _LISTS = {

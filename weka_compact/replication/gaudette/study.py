@@ -1,39 +1,85 @@
-"""The thesis's part of the report."""
+"""The thesis as a study."""
+
+import dataclasses
 
 from weka_compact.replication.gaudette import experiment_claims, measure_claims, parameter_claims
 from weka_compact.replication.gaudette.assumptions import assumed_settings, sensitivity
 from weka_compact.replication.gaudette.curve_figures import curve_figures
+from weka_compact.replication.gaudette.derived import derived
+from weka_compact.replication.gaudette.experiments import thesis_experiments
 from weka_compact.replication.gaudette.flaws import thesis_flaws
+from weka_compact.replication.gaudette.names import CALIBRATED_NOTE, calibration_mark
 from weka_compact.replication.gaudette.parameter_figures import parameter_figures
 from weka_compact.replication.gaudette.repeated_words import word_ratios
-from weka_compact.replication.paper import Paper
-from weka_compact.replication.published import THESIS
+from weka_compact.replication.published import THESIS, published
+from weka_compact.replication.setup import Setup
+from weka_compact.report.document import Block, tables_in
+from weka_compact.studies.pages.tables import measured_values
+from weka_compact.studies.run import Run
+from weka_compact.studies.study import Study
+from weka_compact.studies.verdicts import Published
 
-PAPER = Paper(
-    THESIS,
-    "Gaudette (2009)",
-    {
-        "4.1": "Correlations between ordinal measures",
-        "5.1": "Ten learners on Rhodes's reviews",
-        "6.1": "Amazon reviews",
-        "6.2": "Learning curve: books, ordinal",
-        "6.3": "Learning curve: books, binary",
-        "6.4": "Learning curve: music, ordinal",
-        "6.5": "Learning curve: music, binary",
-        "6.6": "Learning curve: DVDs, ordinal",
-        "6.7": "Learning curve: DVDs, binary",
-        "6.8": "Rated film reviews",
-        "6.9": "Binary film reviews",
-        "6.10": "Film review snippets",
-        "6.11": "Twitter",
-        "6.12": "Product reviews",
-        "6.13": "Subjective sentences",
-        "6.14": "Congressional debates",
-        "6.15": "French sentences",
-        "6.16": "Feature selection: electronics",
-        "6.17": "Feature selection: subjective sentences",
-        "6.18": "Feature selection: snippets",
-    },
-    (*measure_claims.CLAIMS, *parameter_claims.CLAIMS, *experiment_claims.CLAIMS),
-    (parameter_figures, curve_figures, word_ratios, sensitivity, assumed_settings, thesis_flaws),
-)
+_TITLES = {
+    "4.1": "Correlations between ordinal measures",
+    "5.1": "Ten learners on Rhodes's reviews",
+    "6.1": "Amazon reviews",
+    "6.2": "Learning curve: books, ordinal",
+    "6.3": "Learning curve: books, binary",
+    "6.4": "Learning curve: music, ordinal",
+    "6.5": "Learning curve: music, binary",
+    "6.6": "Learning curve: DVDs, ordinal",
+    "6.7": "Learning curve: DVDs, binary",
+    "6.8": "Rated film reviews",
+    "6.9": "Binary film reviews",
+    "6.10": "Film review snippets",
+    "6.11": "Twitter",
+    "6.12": "Product reviews",
+    "6.13": "Subjective sentences",
+    "6.14": "Congressional debates",
+    "6.15": "French sentences",
+    "6.16": "Feature selection: electronics",
+    "6.17": "Feature selection: subjective sentences",
+    "6.18": "Feature selection: snippets",
+}
+
+
+def _annotated(row: Published) -> Published:
+    key, against = row.key, None
+    if row.metric == "seconds" and key.method.startswith("bow"):
+        against = key._replace(method="compact", setting=key.setting * ("train" in key.options))
+    caveat = CALIBRATED_NOTE if calibration_mark(key) else ""
+    return dataclasses.replace(row, caveat=caveat, timed_against=against)
+
+
+def _unpublished(run: Run) -> list[Block]:
+    results = run.of_tables(THESIS, "4.1", "bins", "speed", "repeats")
+    results = [result for result in results if result.key.method != "measure-study"]
+    title, measures = (
+        "Measured here, with no published value",
+        ("accuracy", "auc", "mse", "seconds"),
+    )
+    sections = measured_values(title, results, measures, ""), word_ratios(run), sensitivity(run)
+    return [*tables_in(sections)]
+
+
+def thesis_study(setup: Setup) -> Study:
+    return Study(
+        THESIS,
+        "Gaudette (2009)",
+        thesis_experiments(setup),
+        [*map(_annotated, published(THESIS))],
+        (*measure_claims.CLAIMS, *parameter_claims.CLAIMS, *experiment_claims.CLAIMS),
+        subject="compact",
+        baseline="bow",
+        titles=_TITLES,
+        derive=derived,
+        sections=(
+            parameter_figures,
+            curve_figures,
+            word_ratios,
+            sensitivity,
+            assumed_settings,
+            thesis_flaws,
+        ),
+        summary=_unpublished,
+    )

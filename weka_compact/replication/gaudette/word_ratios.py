@@ -5,48 +5,64 @@ strongly. A sentiment word should keep its side in other domains and a topic wor
 that is what is measured.
 """
 
+import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
 from weka_compact.features.compact import Lexicon
-from weka_compact.models.methods import majority
-from weka_compact.replication.library import Library
-from weka_compact.replication.published import Key
-from weka_compact.studies.experiment import Effort, Plan
+from weka_compact.measures.splits import Fold
+from weka_compact.models.methods import Outcome
+from weka_compact.models.recipes import METHODS, Recipe
+from weka_compact.replication.published import THESIS
+from weka_compact.replication.setup import Setup
+from weka_compact.studies.corpora import CorpusDataset
+from weka_compact.studies.datasets import Data
+from weka_compact.studies.designs import Design
+from weka_compact.studies.experiment import Experiment
 from weka_compact.studies.jobs import Job
-from weka_compact.studies.result import Result
+from weka_compact.studies.result import Key, Result
 from weka_compact.text.counts import common_terms
-from weka_compact.text.documents import Documents, join
+from weka_compact.text.documents import join
 
 REPEATED = 2.0  # occurrences per document
 STRONG = 0.2  # distance of a precision score from 0.5
 LISTED = 30
 THESIS_EXAMPLES = ("the", "twain", "tolkien", "crichton", "iraq", "poem", "diet", "pan", "cash")
+WORD_RATIOS = Key(THESIS, "7.2.2", "amazon-books", "binary", "word-ratios")
 
 
 @dataclass(frozen=True)
-class WordRatios:
-    key: Key
-    domains: tuple[str, ...]
+class WithOthers:
+    """The first corpus, and after its rows those of the others, which only score words."""
 
-    def plan(self, library: Library, effort: Effort) -> Plan:
-        def lexicon(data: Documents) -> Lexicon:
-            compact = library.settings.overlaid({"score": "precision"}).compact()
-            return compact.encoder(data.counts.terms, compact.tally(data))
+    corpora: list[CorpusDataset]
 
-        dataset = library.dataset(self.key.dataset, "binary")
-        others = [library.dataset(d, "binary") for d in self.domains if d != self.key.dataset]
-        details = _study(lexicon(dataset.documents), lexicon(join([o.documents for o in others])))
-        result = Result(
-            self.key,
-            "done",
-            dataset.other_data or "",
-            other_data=dataset.other_data is not None,
-            signature={"corpus": dataset.digest},
-            details=details,
-        )
-        return Plan(Job(self.key.name, dataset.documents, majority(), []), lambda _: result)
+    def load(self, recipe: Recipe) -> Data:
+        first, *_ = parts = [corpus.load(recipe) for corpus in self.corpora]
+        documents = join([part.documents for part in parts])
+        own, extra = np.split(np.arange(len(documents)), [len(first.documents)])
+        return dataclasses.replace(first, documents=documents, rows=own, extra=extra)
+
+
+class NoFolds(Design):
+    def split(self, data: Data) -> list[Fold]:
+        return []
+
+
+class WordRatios(Experiment):
+    def result(self, job: Job, data: Data, outcomes: list[Outcome]) -> Result:
+        compact = self.recipe.method().features
+        details = _study(*(compact.fit(job.data, rows) for rows in (data.usable, data.extra)))
+        found = data.other_data or "", data.other_data is not None
+        return Result(self.key, "done", *found, signature={"corpus": data.digest}, details=details)
+
+
+def word_ratio_experiment(setup: Setup, domains: tuple[str, ...]) -> Experiment:
+    s, names = setup.settings, dict.fromkeys([WORD_RATIOS.dataset, *domains])
+    dataset = WithOthers([CorpusDataset(setup.library, n, "binary", s.tokeniser) for n in names])
+    recipe = METHODS["compact"].changed(min_count=s.min_count, min_documents=s.min_documents)
+    return WordRatios(WORD_RATIOS, dataset, recipe, NoFolds())
 
 
 def _study(here: Lexicon, elsewhere: Lexicon) -> dict:

@@ -9,13 +9,13 @@ from matplotlib.axes import Axes
 from matplotlib.lines import Line2D
 from matplotlib.ticker import FormatStrFormatter, LogLocator, NullLocator
 
-from weka_compact.replication.gaudette.names import MEASURES, calibration_mark, short_name
-from weka_compact.replication.paper import Paper
 from weka_compact.report.document import Block, Cell, Figure, Paragraph, Section, Table, Tiles
 from weka_compact.report.plots import GREEN, GREY, ORANGE, RED, Draw, plot, png
-from weka_compact.studies.pages.tables import VALUE_COLUMNS, badge, tally, value_cells
-from weka_compact.studies.run import Run, method_name
-from weka_compact.studies.verdicts import COMPARED, VERDICTS, Judged, comparable
+from weka_compact.studies.estimates import shown
+from weka_compact.studies.pages.tables import VALUE_COLUMNS, badge, task_names, value_cells
+from weka_compact.studies.run import Run
+from weka_compact.studies.study import Study
+from weka_compact.studies.verdicts import COMPARED, VERDICTS, Judged, comparable, count_verdicts
 
 IMAGE = "overview.png"
 _PLOTTED = ("accuracy", "auc", "mse")
@@ -29,15 +29,15 @@ _MEANINGS = {
     "other-data": "Measured on a stand-in, so no agreement is claimed.",
     "no-data": "The corpus is not at hand.",
     "not-run": "Outside this run, or too slow for its profile.",
-    "failed": "The learner threw. The table gives WEKA's message.",
+    "failed": "The method could not run. The table gives the reason.",
     "quoted": "Someone else's result, which the paper only cites.",
     "timing": "A time on the paper's hardware. Compare the ratios in its place.",
 }
 
 
-def verdict_counts(papers: Sequence[Paper], run: Run) -> Section:
+def verdict_section(studies: Sequence[Study], run: Run) -> Section:
     counts = Counter(row.verdict for row in run.judged)
-    shown = [verdict for verdict in VERDICTS if counts[verdict] or verdict in COMPARED]
+    tiled = [verdict for verdict in VERDICTS if counts[verdict] or verdict in COMPARED]
     shares = []
     for with_interval, words in ((True, "with"), (False, "without")):
         found = comparable(run.judged, with_interval)
@@ -48,19 +48,20 @@ def verdict_counts(papers: Sequence[Paper], run: Run) -> Section:
     columns = ["values", *COMPARED, "agrees or close"]
     meanings: list[list[Cell]] = [[badge(verdict), _MEANINGS[verdict]] for verdict in VERDICTS]
     key = Table("The verdicts", ["verdict", "meaning"], meanings, left=2, prose=True)
-    by_paper = (
+    by_study = (
         Paragraph(
-            tally(r for r in run.judged if r.published.key.source == p.source) + ".", f"{p.name}:"
+            count_verdicts(r for r in run.judged if r.published.key.source == p.name) + ".",
+            f"{p.title}:",
         )
-        for p in papers
+        for p in studies
     )
     return Section(
         "Verdicts",
         [
             Paragraph(f"Each of the {len(run.judged)} published values has one verdict."),
-            Tiles([(str(counts[verdict]), badge(verdict)) for verdict in shown]),
+            Tiles([(str(counts[verdict]), badge(verdict)) for verdict in tiled]),
             Table("Values measured on the papers' own data", columns, shares, prose=True),
-            *by_paper,
+            *by_study,
             Section("What the verdicts mean", [key], folded=True),
         ],
     )
@@ -77,7 +78,7 @@ def _compared(run: Run, metric: str) -> list[Judged]:
 
 
 def _title(metric: str) -> str:
-    return MEASURES[metric].replace("accuracy", "Accuracy")
+    return shown(metric).replace("accuracy", "Accuracy")
 
 
 def _scatter(metric: str, rows: list[Judged], axes: Axes) -> None:
@@ -103,7 +104,7 @@ def _scatter(metric: str, rows: list[Judged], axes: Axes) -> None:
             **style,
         )
     axes.locator_params(nbins=7, steps=[1, 2, 5, 10])
-    if metric == "mse":  # the product reviews' errors are five times the film reviews'
+    if metric == "mse":  # one task's errors can be five times another's
         axes.set(xscale="log", yscale="log", title="MSE (log scale)")
         for axis in (axes.xaxis, axes.yaxis):
             axis.set_major_locator(LogLocator(subs=(1, 1.5, 2, 3, 5, 7)))
@@ -121,8 +122,8 @@ def _gaps(metric: str, rows: list[Judged], axes: Axes) -> None:
         axes.barh(y, 2 * row.tolerance, left=-row.tolerance, height=0.7, color="#dde2e7")
         colour, marker = _COLOURS[row.verdict], _MARKERS[row.verdict]
         axes.errorbar(row.gap, y, xerr=row.ci95, color=colour, marker=marker, elinewidth=1)
-    keys = [row.published.key for row in rows]
-    labels = [f"{short_name(k)}{calibration_mark(k)}, {k.method}" for k in keys]
+    tasks = task_names(row.published.key for row in rows)
+    labels = [f"{tasks[(p := row.published).key]}{p.mark}, {p.key.method}" for row in rows]
     axes.set_yticks(range(len(rows)), labels, fontsize=8)
     axes.axvline(0, color=GREY, linewidth=0.8)
     axes.set(title=_title(metric), xlabel="measured less published", ylim=(len(rows) - 0.4, -0.6))
@@ -141,7 +142,7 @@ def overview_image(run: Run) -> bytes:
 
 def overview(run: Run) -> Section:
     def alt(metric: str, rows: list[Judged]) -> str:
-        return f"{_title(metric)}, measured against published: {tally(rows) or 'no results yet'}."
+        return f"{_title(metric)}, measured against published: {count_verdicts(rows) or 'no results yet'}."
 
     scatters = [
         plot(draw, alt(m, _compared(run, m)), (3.4, 3.6)) for m, draw in _panels(run).items()
@@ -156,16 +157,19 @@ def overview(run: Run) -> Section:
     ]
     if gaps:
         note = (
-            "A point agrees if it lies in its grey bar, the published interval. Whiskers are our "
-            "own intervals. † marks a task on which the rare-word rule was chosen."
+            "A point agrees if it lies in its grey bar, the published interval. Whiskers "
+            "own intervals."
         )
-        blocks.append(Figure("The gaps, where an interval is published", gaps, notes=[note]))
+        marked = dict.fromkeys(f"† {row.caveat}" for row in run.published if row.caveat)
+        blocks.append(
+            Figure("The gaps, where an interval is published", gaps, notes=[note, *marked])
+        )
     if odd := [row for row in run.judged if row.verdict in ("differs", "failed")]:
         lines = [
             [
-                f"{(k := r.published.key).table} {short_name(k)}",
-                method_name(k),
-                MEASURES.get(m := r.published.metric, m),
+                f"{(k := r.published.key).table} {k.dataset}",
+                k.method_name,
+                shown(r.published.metric),
                 *value_cells(r),
             ]
             for r in odd

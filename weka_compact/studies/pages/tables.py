@@ -1,18 +1,9 @@
-"""The papers' tables with our values beside theirs, and tables of values that they only plot."""
+"""Published values beside ours, measured values alone, and comparisons."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
 
 from weka_compact.formatting import interval, number
-from weka_compact.replication.gaudette.experiments import MAIN_TABLES
-from weka_compact.replication.gaudette.names import (
-    CALIBRATED_NOTE,
-    MEASURES,
-    calibration_mark,
-    task_name,
-)
-from weka_compact.replication.paper import Paper
-from weka_compact.replication.published import Key
 from weka_compact.report.document import (
     Badge,
     Block,
@@ -23,9 +14,12 @@ from weka_compact.report.document import (
     Table,
     Tone,
 )
-from weka_compact.studies.result import Result
-from weka_compact.studies.run import Run, caveats, method_name
-from weka_compact.studies.verdicts import VERDICTS, Judged
+from weka_compact.studies.comparison import Comparison
+from weka_compact.studies.estimates import shown
+from weka_compact.studies.result import Key, Result, caveats
+from weka_compact.studies.run import Run
+from weka_compact.studies.study import Study
+from weka_compact.studies.verdicts import Judged, count_verdicts
 
 _TONES: dict[str, Tone] = {
     "agrees": "good",
@@ -35,16 +29,17 @@ _TONES: dict[str, Tone] = {
     "other-data": "info",
 }
 VALUE_COLUMNS = ("verdict", "published", "measured", "gap", "tolerance", "folds")
-_RATIO = "time ÷ compact's"
 
 
 def badge(verdict: str) -> Badge:
     return Badge(verdict, _TONES.get(verdict, "muted"))
 
 
-def tally(rows: Iterable[Judged]) -> str:
-    counts = Counter(row.verdict for row in rows)
-    return ", ".join(f"{counts[verdict]} {verdict}" for verdict in VERDICTS if counts[verdict])
+def task_names(keys: Iterable[Key]) -> dict[Key, str]:
+    """Each key's dataset, with its kind of task where its table has the dataset as two."""
+    keys = list(keys)
+    kinds = Counter(task[:3] for task in {key[:4] for key in keys})
+    return {key: key.task_name if kinds[key[:3]] > 1 else key.dataset for key in keys}
 
 
 def value_cells(row: Judged) -> list[Cell]:
@@ -63,55 +58,49 @@ def value_cells(row: Judged) -> list[Cell]:
     ]
 
 
-def published_tables(paper: Paper, run: Run) -> list[Block]:
-    """Each table of a paper. One with nothing measured is folded away."""
-    ours = [row for row in run.judged if row.published.key.source == paper.source]
-    numbers = {row.published.key.table for row in ours}
+def published_tables(study: Study, run: Run) -> list[Block]:
+    """Each table of a study. One with nothing measured is folded away."""
+    ours = [row for row in run.judged if row.published.key.source == study.name]
     blocks: list[Block] = []
-    for table in sorted(numbers, key=lambda name: [int(part) for part in name.split(".")]):
-        rows = [row for row in ours if row.published.key.table == table]
-        title = f"Table {table}. {paper.titles.get(table, '')}".strip()
-        shown = any(row.folds or row.verdict == "failed" for row in rows)
-        content = _table(f"{paper.name}, Table {table}", rows, run.command(table))
-        blocks.append(Section(title, [content], folded=not shown, summary=tally(rows)))
+    for table, title in study.titles.items():
+        if rows := [row for row in ours if row.published.key.table == table]:
+            measured = any(row.folds or row.verdict == "failed" for row in rows)
+            content = verdict_table(f"{study.title}, Table {table}", rows, run.command(table))
+            title = f"Table {table}. {title}"
+            blocks.append(Section(title, [content], not measured, summary=count_verdicts(rows)))
     return blocks
 
 
-def _table(caption: str, rows: list[Judged], command: str) -> Table:
-    keys = [row.published.key for row in rows]
-    marked = {key: calibration_mark(key) if key.table in MAIN_TABLES else "" for key in keys}
-    one_kind = len({key.task for key in keys}) == 1
-    tasks = {key: (key.dataset if one_kind else task_name(key)) + marked[key] for key in keys}
+def verdict_table(caption: str, rows: list[Judged], command: str = "") -> Table:
+    tasks = task_names(row.published.key for row in rows)
     notes = list(dict.fromkeys(row.note for row in rows if row.note))
     times = {row.published.key: row for row in rows if row.published.metric == "seconds"}
     lines: list[list[Cell]] = []
-    for row, key in zip(rows, keys, strict=True):
-        metric, names = row.published.metric, [tasks[key], method_name(key)]
+    for row in rows:
+        p = row.published
+        names = [tasks[p.key] + p.mark, p.key.method_name]
         mark = f"[{notes.index(row.note) + 1}]" if row.note else ""
-        lines.append([*names, MEASURES.get(metric, metric), *value_cells(row), mark])
-        if metric == "seconds" and key.method.startswith("bow") and _compact_of(key) in times:
-            lines.append([*names, _RATIO, "", *_ratios(row, times[_compact_of(key)]), *[""] * 4])
+        lines.append([*names, shown(p.metric), *value_cells(row), mark])
+        if p.timed_against and p.timed_against in times:
+            ratio = f"time ÷ {p.timed_against.method}'s"
+            lines.append([*names, ratio, "", *_ratios(row, times[p.timed_against]), *[""] * 4])
     columns = ["task", "method", "measure", *VALUE_COLUMNS, "note"]
     footnotes = [f"[{i}] {note}" for i, note in enumerate(notes, 1)]
-    footnotes += [CALIBRATED_NOTE] * any(marked.values())
+    footnotes += dict.fromkeys(f"† {row.published.caveat}" for row in rows if row.published.caveat)
     # A lone task moves to the caption, which brings the verdicts nearer on a narrow screen.
     first = int(len(set(tasks.values())) == 1)
     if first:
-        caption += f": {task_name(keys[0])}{marked[keys[0]]}"
+        caption += f": {rows[0].published.key.task_name}{rows[0].published.mark}"
     kept = slice(first, None if notes else -1)
     return Table(
         caption, columns[kept], [line[kept] for line in lines], 4 - first, command, footnotes
     )
 
 
-def _compact_of(key: Key) -> Key:
-    return key._replace(method="compact", setting=key.setting if "train" in key.options else "")
-
-
-def _ratios(bow: Judged, compact: Judged) -> list[str]:
-    """Times on 2009 hardware cannot be compared with ours, but their ratios can."""
-    theirs = float(bow.published.value) / float(compact.published.value)
-    ours = bow.measured / compact.measured
+def _ratios(row: Judged, other: Judged) -> list[str]:
+    """Times on other hardware cannot be compared with ours, but their ratios can."""
+    theirs = float(row.published.value) / float(other.published.value)
+    ours = row.measured / other.measured
     return [text and f"×{text}" for text in (number(theirs, 1), number(ours, 1))]
 
 
@@ -124,7 +113,7 @@ def measured_values(
         state = "other-data" if result.other_data else result.state
         found = map(result.measures.get, measures)
         values = [interval(e.value, e.ci95) if e else "" for e in found]
-        names = task_name(result.key), method_name(result.key)
+        names = result.key.task_name, result.key.method_name
         return [*names, badge(state), *values, str(result.folds or "")]
 
     def order(result: Result) -> tuple:
@@ -132,10 +121,39 @@ def measured_values(
         sizes = [int(value) for value in options if value.isdigit()]
         return result.key[:5], [value for value in options if not value.isdigit()], sizes
 
-    columns = ["task", "method", "state", *(MEASURES[name] for name in measures), "folds"]
+    columns = ["task", "method", "state", *(shown(name) for name in measures), "folds"]
     rows = [cells(result) for result in sorted(results, key=order)]
     table = Table(title, columns, rows, 3, command, caveats(results))
     return Section(title, [table] if rows else not_run(command), folded=True)
+
+
+def comparison_table(caption: str, found: Sequence[Comparison], notes: Sequence[str] = ()) -> Table:
+    """Whether each first method is better than the second. A column of one value is left out."""
+    tasks = task_names(c.a.key for c in found)
+    paired = any(c.folds > 1 for c in found)
+    rows = [
+        {
+            "task": f"{c.a.key.table} {tasks[c.a.key]} {c.a.key.setting}".strip(),
+            "method": c.a.key.method,
+            "against": c.b.key.method,
+            "metric": c.measure,
+            "verdict": "no clear difference"
+            if not c.clear
+            else "better"
+            if c.lead > 0
+            else "worse",
+            "by": number(c.difference, sign=True),
+            **dict(zip(["p", *["corrected p"] * paired], c.p_values(), strict=False)),
+        }
+        for c in found
+    ]
+    alike = [name for name in ("task", "method") if len({row[name] for row in rows}) == 1]
+    columns = [name for name in rows[0] if name not in alike]
+    cells = [[row[name] for name in columns] for row in rows]
+    if "method" in alike:
+        columns[columns.index("verdict")] = f"{rows[0]['method']} is"
+    test = "paired t-tests, judged by the corrected one" if paired else "McNemar's test"
+    return Table(f"{caption}: {test}", columns, cells, 5 - len(alike), notes=notes)
 
 
 def not_run(command: str, results: Iterable[Result] = ()) -> list[Block]:

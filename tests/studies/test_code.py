@@ -1,0 +1,59 @@
+"""Kept folds are filed under the code that made them."""
+
+import shutil
+import subprocess
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import grimp
+import pytest
+
+import weka_compact
+from weka_compact.studies.code import ROOMS
+from weka_compact.studies.jobs import describe
+
+PACKAGE = Path(weka_compact.__file__).parent
+_SCRIPT = """
+from types import SimpleNamespace
+from weka_compact.studies.jobs import Job
+print(Job("", SimpleNamespace(digest=""), None, []).signature)
+"""
+
+
+@pytest.mark.parametrize(
+    ("file", "moves"),
+    [("features/plus.py", True), ("bridge/java/helper-3.9.jar", True), ("cli/main.py", False)],
+)
+def test_a_change_to_a_methods_code_changes_the_signature(tmp_path, file, moves):
+    copy = shutil.copytree(PACKAGE, tmp_path / "weka_compact")
+
+    def signature():
+        return subprocess.check_output([sys.executable, "-c", _SCRIPT], cwd=tmp_path)
+
+    before = signature()
+    with (copy / file).open("a") as changed:
+        changed.write("\n")
+    assert (signature() != before) == moves
+
+
+def test_methods_are_made_of_those_rooms_alone():
+    graph = grimp.build_graph("weka_compact", cache_dir=None)
+    rooms = {module.split(".")[1] for module in graph.modules if "." in module}
+    reached = {
+        room
+        for room in rooms - set(ROOMS)
+        for user in ("adaptation.recipes", "adaptation.folds", "models.recipes")
+        if graph.find_upstream_modules(f"weka_compact.{user}")
+        & {m for m in graph.modules if f"{m}.".startswith(f"weka_compact.{room}.")}
+    }
+    assert reached <= {"defaults", "errors", "parallel", "storage"}
+
+
+@dataclass(frozen=True)
+class Elsewhere:
+    size: int = 1
+
+
+def test_a_method_from_elsewhere_is_filed_under_its_own_file_too():
+    assert describe(Elsewhere()).keys() == {"kind", "size", "code"}

@@ -1,0 +1,152 @@
+"""The one table from a method's name to the method, and a user's changes to a row of it."""
+
+import dataclasses
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+from weka_compact.bridge.learners import Learner
+from weka_compact.bridge.releases import BUNDLED
+from weka_compact.errors import InputError, unknown_name
+from weka_compact.features.bag import BagOfWords, NoWords, PolarWords
+from weka_compact.features.base import RareWords
+from weka_compact.features.compact import Compact
+from weka_compact.features.plus import Plus
+from weka_compact.models.methods import Supervised
+from weka_compact.text.counts import Analyser
+from weka_compact.text.tokenisers import tokeniser
+
+PRESETS = {"thesis": "compact", "plus": "plus"}  # the method that each --preset names
+UNORDERED = "If they are ratings, list them from worst to best with --order."
+
+
+@dataclass(frozen=True)
+class Options:
+    """None means the method's own choice. `counts` gives bag of words counts, not presence."""
+
+    score: str | None = None
+    bins: int | None = None
+    min_count: int | None = None
+    min_documents: int | None = None
+    tokeniser: str | None = None
+    learner: str | None = None
+    top: int | None = None
+    counts: bool | None = None
+    weka: str = BUNDLED
+
+    def __post_init__(self) -> None:
+        self.compact()
+        tokeniser(self.tokeniser or "unicode")
+        self.learner_or("smo")
+
+    def given(self, *names: str) -> dict[str, Any]:
+        return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
+
+    def rare(self) -> RareWords:
+        return RareWords(**self.given(*RARE))
+
+    def compact(self) -> Compact:
+        return Compact(**self.given("score", "bins"), rare=self.rare())
+
+    def learner_or(self, default: str) -> Learner:
+        return Learner.named(self.learner or default, self.weka)
+
+
+RARE = ("min_count", "min_documents")
+SCORING = ("score", "bins", *RARE)
+PRESET_OPTIONS = (*SCORING, "tokeniser", "learner")
+
+
+@dataclass(frozen=True)
+class Recipe:
+    """`build` makes the method from its options, the number of classes and whether they have an
+    order. It `takes` those options beside the tokeniser and the WEKA, and counts those `terms`.
+    """
+
+    name: str
+    summary: str
+    build: Callable[[Options, int, bool], Any]
+    takes: tuple[str, ...] = ()
+    terms: Analyser = dataclasses.field(default_factory=Analyser)
+    options: Options = dataclasses.field(default_factory=Options)
+
+    def changed(self, **changes: Any) -> "Recipe":
+        """The same method under other options. None changes nothing."""
+        changes = {name: value for name, value in changes.items() if value is not None}
+        for name in sorted(changes.keys() - {*self.takes, "tokeniser", "weka"}):
+            whose = "belongs to the thesis preset, and " * (name in SCORING)
+            raise InputError(f"--{name.replace('_', '-')} {whose}is no setting of {self.name}.")
+        return dataclasses.replace(self, options=dataclasses.replace(self.options, **changes))
+
+    def analyser(self, of_corpus: str = "unicode") -> Analyser:
+        """A corpus's tokeniser serves, unless the user or the method has chosen another."""
+        own = of_corpus if self.terms.tokeniser == "unicode" else self.terms.tokeniser
+        return dataclasses.replace(self.terms, tokeniser=self.options.tokeniser or own)
+
+    def method(self, classes: int = 2, ordered: bool = True) -> Any:
+        return self.build(self.options, classes, ordered)
+
+    def settings(self) -> dict[str, Any]:
+        """What a model file says of the preset that made it."""
+        [preset] = [preset for preset, name in PRESETS.items() if name == self.name]
+        return {"preset": preset, **{name: getattr(self.options, name) for name in PRESET_OPTIONS}}
+
+
+def _compact(options: Options, classes: int, ordered: bool) -> Supervised:
+    """SMO for two classes and BayesNet for ratings (Gaudette, section 5.4)."""
+    if classes > 2 and not ordered:
+        raise InputError(
+            f"The thesis preset cannot score words for {classes} unordered labels: it needs "
+            f"two, or ratings. {UNORDERED} Otherwise use --preset plus."
+        )
+    return Supervised(options.compact(), options.learner_or("smo" if classes == 2 else "bayesnet"))
+
+
+def _polar_words(options: Options, classes: int, ordered: bool) -> Supervised:
+    return Supervised(PolarWords(options.compact()), _compact(options, classes, ordered).learner)
+
+
+def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
+    """Logistic's default optimiser needs the square of its weights in memory, so many classes get
+    conjugate gradients."""
+    learner = "weka.classifiers.functions.Logistic -R 25" + " -C -M 100" * (classes > 6)
+    return Supervised(Plus(), options.learner_or(learner), least_squares=ordered and classes > 2)
+
+
+def _bag(ranking: str | None, options: Options, *_: object) -> Supervised:
+    words = BagOfWords(options.rare(), ranking, options.top, not options.counts)
+    return Supervised(words, options.learner_or("smo-plain"))
+
+
+def _majority(options: Options, *_: object) -> Supervised:
+    return Supervised(NoWords(), options.learner_or("majority"))
+
+
+def by_name(*recipes: Recipe) -> dict[str, Recipe]:
+    return {recipe.name: recipe for recipe in recipes}
+
+
+_BAG = (*RARE, "learner", "counts")
+_PHRASES = Analyser("punctuation", (1, 2, 3), negation=True)
+METHODS = by_name(
+    Recipe("compact", "the thesis's features", _compact, PRESET_OPTIONS),
+    Recipe("plus", "--preset plus", _plus, ("learner",), _PHRASES),
+    Recipe("bow", "word presence under SMO", partial(_bag, None), _BAG),
+    Recipe("bow-chi2", "the top words by chi-squared", partial(_bag, "chi2"), (*_BAG, "top")),
+    Recipe("bow-infogain", "the top words by gain", partial(_bag, "infogain"), (*_BAG, "top")),
+    Recipe("polar-words", "the outer quarters of the scored words", _polar_words, PRESET_OPTIONS),
+    Recipe("majority", "always the commonest class", _majority),
+)
+
+
+def recipe_named(name: str, table: Mapping[str, Recipe] = METHODS) -> Recipe:
+    if name not in table:
+        raise unknown_name("method", name, table)
+    return table[name]
+
+
+def preset_named(name: str) -> Recipe:
+    if name not in PRESETS:
+        raise unknown_name("preset", name, PRESETS)
+    return METHODS[PRESETS[name]]

@@ -1,0 +1,105 @@
+"""The public corpora as datasets, each read and tokenised once per run."""
+
+import os
+import time
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass, field
+from functools import lru_cache, partial
+from pathlib import Path
+
+import numpy as np
+
+import data_prep
+from weka_compact.errors import InputError
+from weka_compact.measures.splits import fixed_split
+from weka_compact.models.recipes import Recipe
+from weka_compact.studies.datasets import Data, NoData
+from weka_compact.text.counts import Analyser, Counts
+from weka_compact.text.documents import Documents
+
+
+@dataclass(eq=False)
+class Library:
+    """`warn` is told of a corpus that is missing or fails its check. `own` replaces some."""
+
+    warn: Callable[[str], None] = lambda message: None
+    own: Mapping[str, Callable[[], data_prep.Corpus]] = field(default_factory=dict)
+    _corpora: dict[str, data_prep.Corpus | NoData] = field(default_factory=dict, init=False)
+
+    def __post_init__(self) -> None:
+        self.counted = lru_cache(maxsize=8)(self._count)
+        self.data = lru_cache(maxsize=8)(CorpusDataset.data)
+
+    def corpus(self, name: str) -> data_prep.Corpus:
+        if name not in self._corpora:
+            self._corpora[name] = self.own[name]() if name in self.own else self._load(name)
+        corpus = self._corpora[name]
+        if isinstance(corpus, NoData):
+            raise corpus
+        return corpus
+
+    def _load(self, name: str) -> data_prep.Corpus | NoData:
+        try:
+            corpus = data_prep.load(name, progress=True)
+        except data_prep.CorpusUnavailable as error:
+            mirror = os.environ.get("WEKA_COMPACT_MIRROR")
+            wrong = mirror and not Path(mirror).is_dir()
+            self.warn(
+                f"{name} is not at hand, so nothing new is run on it."
+                + (f" WEKA_COMPACT_MIRROR is {mirror}, which is not a folder." if wrong else "")
+            )
+            return NoData(str(error))
+        if not corpus.intact:
+            self.warn(_failed_check(name))
+        return corpus
+
+    def _count(self, name: str, analyser: Analyser) -> tuple[Counts, float]:
+        texts, started = self.corpus(name).texts, time.perf_counter()
+        return analyser.count(texts), time.perf_counter() - started
+
+
+@dataclass(frozen=True)
+class CorpusDataset:
+    """A corpus as a "binary" or "ordinal" task, under its own tokeniser by default.
+
+    Ratings score as positive from class position `positive_from`, and `close_gaps` takes the
+    empty classes out of their scale.
+    """
+
+    library: Library
+    name: str
+    task: str
+    tokeniser: str | None = None
+    positive_from: int | None = None
+    close_gaps: bool = False
+
+    def load(self, recipe: Recipe) -> Data:
+        tokeniser = self.tokeniser or self.library.corpus(self.name).tokeniser
+        return self.library.data(self, recipe.analyser(tokeniser))
+
+    def data(self, analyser: Analyser) -> Data:
+        corpus = self.library.corpus(self.name)
+        counts, seconds = self.library.counted(self.name, analyser)
+        labels, classes, positive = corpus.labels, corpus.classes, corpus.positive
+        if self.task == "binary":
+            labels = positive.astype(int)
+            classes = classes if len(classes) == 2 else ("negative", "positive")
+        else:
+            if self.positive_from is not None:
+                positive, top = labels >= self.positive_from, len(classes) - 1
+                if positive.all() or not positive.any():
+                    raise InputError(f"--positive-from must be 1 to {top} for {self.name}.")
+            if self.close_gaps:
+                used, labels = np.unique(labels, return_inverse=True)
+                classes = tuple(classes[position] for position in used)
+        return Data(
+            Documents(counts, labels, classes, positive),
+            corpus.digest,
+            given=None if corpus.test is None else partial(fixed_split, corpus.test),
+            other_data=corpus.stand_in if corpus.intact else _failed_check(self.name),
+            tokenising_seconds=seconds,
+        )
+
+
+def _failed_check(name: str) -> str:
+    return f"This copy of {name} fails its digest, so no agreement is claimed. Get a fresh copy."
