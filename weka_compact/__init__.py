@@ -41,17 +41,11 @@ __all__ = [
     "vus",
 ]
 
-# Where each estimator is. The other public names that are not yet loaded are measures.
-_ESTIMATORS = {
-    "AdaptedClassifier": "adaptation",
-    "CompactClassifier": "text",
-    "CompactFeatures": "text",
-    "WekaClassifier": "weka",
-}
+_HOMES = "measures.quality", "estimators.weka", "estimators.text", "estimators.adaptation"
 
 
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    module = f"estimators.{_ESTIMATORS[name]}" if name in _ESTIMATORS else "measures.quality"
-    return getattr(importlib.import_module(f"{__name__}.{module}"), name)
+    modules = (importlib.import_module(f"{__name__}.{home}") for home in _HOMES)
+    return next(getattr(module, name) for module in modules if hasattr(module, name))

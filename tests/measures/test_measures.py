@@ -68,11 +68,11 @@ def test_intervals_and_tests_equal_scipys():
     a, b = np.random.RandomState(0).rand(2, 30)
     low, high = stats.ttest_1samp(a, 0).confidence_interval()
     assert statistics.half_width(a) == pytest.approx((high - low) / 2)
-    test = statistics.paired_t_test(a, b[:20], test_to_train=1 / 9)
+    gaps = a[:20] - b[:20]
     plain = stats.ttest_rel(a[:20], b[:20])
-    assert (test.folds, test.p) == (20, pytest.approx(plain.pvalue))
+    assert statistics.paired_t_test(gaps) == pytest.approx(plain.pvalue)
     shrunk = abs(plain.statistic) / np.sqrt(1 + 20 / 9)
-    assert test.p_corrected == pytest.approx(2 * stats.t.sf(shrunk, 19))
+    assert statistics.paired_t_test(gaps, 1 / 9) == pytest.approx(2 * stats.t.sf(shrunk, 19))
     right = np.arange(20) < 15
     assert statistics.mcnemar(right, ~right) == pytest.approx(stats.binomtest(5, 20).pvalue)
 

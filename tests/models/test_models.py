@@ -18,7 +18,7 @@ from weka_compact.files import streams
 from weka_compact.models import file as model_file
 from weka_compact.models import predictor
 from weka_compact.models.explanation import explain
-from weka_compact.models.fitting import learn
+from weka_compact.models.predictor import Learnt
 from weka_compact.workflows import train as training
 
 FIXTURES = Path(__file__).parent.parent / "fixtures"
@@ -145,7 +145,7 @@ def test_an_explanation_admits_what_a_curved_learner_leaves_unexplained(cli, tra
 @pytest.mark.parametrize("name", [n for n in COMMANDS if not Learner.named(n).needs_old_weka])
 def test_every_named_learner_opens_without_retraining(name, monkeypatch):
     rows, header = np.random.RandomState(0).rand(30, 3), (("a", "b"), list("xyz"))
-    fitted = learn(Learner.named(name), rows, (rows[:, 0] > 0.5).astype(int), *header).stored(
+    fitted = Learnt.of(Learner.named(name), rows, (rows[:, 0] > 0.5).astype(int), *header).stored(
         *header
     )
     monkeypatch.delattr(predictor, "train")

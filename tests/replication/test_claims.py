@@ -4,6 +4,7 @@ import pytest
 
 from weka_compact.replication.catalogue import papers
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS
+from weka_compact.report.document import Badge
 from weka_compact.studies.claims import Lookup, assess
 from weka_compact.studies.pages.findings import finding_section
 
@@ -134,6 +135,6 @@ def test_methods_meet_on_shared_folds_with_both_t_tests(world):
     world.put("6.15 french binary bow", {"accuracy": [0.6, 0.6, 0.6]})
     finding = assess(claim_of("French"), world.run)
     # With 2 degrees of freedom, p = 1 − t/√(t² + 2). Here t is √12, and 3 when corrected.
-    row = ["french", "compact", "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
+    row = ["french", Badge("yes", "good"), "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
     assert finding.summary.endswith("0 of 1 tested, and 0 when the t-test is corrected.")
     assert (finding.status, finding.evidence.rows) == ("holds", [row])

@@ -9,7 +9,8 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from weka_compact.bridge.command_line import DECIMALS, read_predictions
+from crosscheck.command_line import read_predictions
+from weka_compact.bridge.command_line import DECIMALS
 from weka_compact.bridge.learners import Learner
 from weka_compact.cli.main import app
 from weka_compact.errors import InputError
@@ -84,7 +85,6 @@ def test_test_labels_reach_only_the_test_files_class(binary, tmp_path, method):
 
 def test_only_a_single_weka_fit_is_exported(binary, tmp_path):
     assert obstacle(Job("sample", binary, COMPACT, FOLDS)) is None
-    assert "no folds" in obstacle(Job("sample", binary, COMPACT, []))
     with pytest.raises(InputError, match=r"other cannot be exported.*not plain supervised"):
         list(export_job(Job("other", binary, SimpleNamespace(), FOLDS), tmp_path))
     assert not list(tmp_path.iterdir())

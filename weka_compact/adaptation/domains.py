@@ -8,7 +8,7 @@ import numpy as np
 
 from weka_compact.errors import InputError
 from weka_compact.measures.splits import shuffled
-from weka_compact.models.fitting import Fitted
+from weka_compact.models.model import Fitted
 from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
 

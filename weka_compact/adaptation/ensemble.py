@@ -9,8 +9,8 @@ from weka_compact.adaptation.memo import once
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
 from weka_compact.models.adapted import Member, MemberScores  # pickles of 0.1.0 look for them here
-from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
+from weka_compact.models.model import Fitted
 from weka_compact.text.documents import Documents
 
 

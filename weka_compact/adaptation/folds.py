@@ -9,7 +9,6 @@ from weka_compact.adaptation.domains import Adapter, Domains, Known
 from weka_compact.adaptation.memo import clock, once
 from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Outcome
-from weka_compact.models.model import decide
 from weka_compact.models.recipes import Recipe
 from weka_compact.text.documents import Documents
 
@@ -48,9 +47,8 @@ class Transfer:
         train, test = (np.searchsorted(members, rows) for rows in (fold.train, fold.test))
         started = clock()
         fitted = self.adapter.fit(domains, Known(train, data.labels[fold.train]))
-        probabilities = fitted.probabilities(domains.target.rows(test))
-        facts = {**fitted.facts, "seconds": clock() - started}
-        return Outcome(decide(probabilities), probabilities, facts=facts)
+        answers = fitted.predict(domains.target.rows(test))
+        return Outcome(*answers, facts={**fitted.about, "seconds": clock() - started})
 
 
 def transferred(recipe: Recipe, sources: tuple[int, ...], target: int) -> Recipe:

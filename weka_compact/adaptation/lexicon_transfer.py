@@ -12,8 +12,8 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
 from weka_compact.features.compact import Compact, Lexicon
 from weka_compact.features.scores import score
-from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
+from weka_compact.models.model import Fitted
 from weka_compact.text.arrays import take
 from weka_compact.text.counts import merge_terms
 from weka_compact.text.documents import Documents, join

@@ -103,7 +103,7 @@ def adapt(material: Material, recipe: Recipe) -> Model:
         "target_documents": len(material.target.texts),
         "target_labels": len(material.known),
         "read_unlabelled_text": recipe.method().reads_unlabelled,
-        **fitted.facts,
+        **fitted.about,
     }
     task = Task("binary", material.classes, (False, True)).to_dict()
     described = {"task": task, "text_columns": list(material.text_columns), "adaptation": about}

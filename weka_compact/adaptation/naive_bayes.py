@@ -8,18 +8,13 @@ import numpy as np
 import scipy.sparse as sp
 
 from weka_compact import defaults
-from weka_compact.adaptation.domains import (
-    Adapter,
-    Domains,
-    Known,
-    require_both_classes,
-)
+from weka_compact.adaptation.domains import Adapter, Domains, Known, require_both_classes
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.pooled import NGRAM_MIN_COUNT, domain_vocabulary
 from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
 from weka_compact.models.adapted import NaiveBayes  # pickles of 0.1.0 look for it here
-from weka_compact.models.fitting import Fitted
+from weka_compact.models.model import Fitted
 
 
 def _maximise(terms: np.ndarray, documents: np.ndarray) -> NaiveBayes:
@@ -81,7 +76,7 @@ class NaiveBayesEM(Adapter):
             before, (model, objective) = objective, next(steps)
             iterations, converged = iterations + 1, abs(objective - before) < self.epsilon
         facts = {"features": rows.shape[1], "iterations": iterations, "capped": int(not converged)}
-        return Fitted(vocabulary, model, domains.classes, facts=facts)
+        return Fitted(vocabulary, model, domains.classes, about=facts)
 
     def _presence(self, domains: Domains) -> tuple[Vocabulary, sp.csr_array]:
         vocabulary = Vocabulary(domain_vocabulary(domains.target, self.min_count))

@@ -9,8 +9,8 @@ import pyarrow as pa
 from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed, require_both_classes
 from weka_compact.adaptation.memo import once
 from weka_compact.errors import InputError
-from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
+from weka_compact.models.model import Fitted
 from weka_compact.text.arrays import take
 from weka_compact.text.counts import Counts, common_terms
 from weka_compact.text.documents import Documents, join

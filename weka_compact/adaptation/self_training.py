@@ -12,8 +12,8 @@ from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed
 from weka_compact.adaptation.memo import once
 from weka_compact.adaptation.pooled import AllData, pool
 from weka_compact.errors import InputError
-from weka_compact.models.fitting import Fitted
 from weka_compact.models.methods import Supervised
+from weka_compact.models.model import Fitted
 
 
 def surest(
@@ -42,7 +42,7 @@ class SelfTraining(Adapter):
 
     def fit(self, domains: Domains, known: Known) -> Fitted:
         def teach() -> np.ndarray:
-            return AllData(self.base).fit(domains, known).probabilities(domains.target)[:, 1]
+            return AllData(self.base).fit(domains, known).predict(domains.target)[1][:, 1]
 
         def study() -> Fitted:
             scores, others = once(domains, ("teacher", self.base), teach), known.others(size)

@@ -1,9 +1,6 @@
 """WEKA's own command line, which repeats a fit with none of our Java classes."""
 
 import os
-import re
-
-import numpy as np
 
 from weka_compact.bridge.jvm import java_class, pinned_options
 from weka_compact.bridge.learners import Learner
@@ -13,7 +10,6 @@ from weka_compact.bridge.runtime import find_java, heap_option
 # The decimals of a printed probability, by generation. WEKA 3.6 offers no choice.
 DECIMALS = {"3.6": 3, "3.9": 12}
 _PLAIN_TEXT = "weka.classifiers.evaluation.output.prediction.PlainText"
-_DISTRIBUTION = re.compile(r" ((?:[\d.]+,)*\*[\d.]+(?:,[\d.]+)*) *$", re.MULTILINE)
 
 
 def java_command(learner: Learner, training_file: str, test_file: str) -> list[str]:
@@ -33,14 +29,3 @@ def java_command(learner: Learner, training_file: str, test_file: str) -> list[s
         *(name, "-t", training_file, "-T", test_file, *output),
         *options,  # last, as whatever follows a `--` belongs to an inner classifier
     ]
-
-
-def read_predictions(output: str) -> tuple[np.ndarray, np.ndarray]:
-    """The predicted class positions and the probabilities that such a command printed.
-
-    WEKA cuts long labels short, so the prediction is read from the star in the distribution.
-    """
-    rows = [row.split(",") for row in _DISTRIBUTION.findall(output)]
-    predicted = [[cell[0] for cell in row].index("*") for row in rows]
-    probabilities = [[float(cell.lstrip("*")) for cell in row] for row in rows]
-    return np.array(predicted, int), np.array(probabilities)

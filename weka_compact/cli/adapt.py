@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Option
 
-from weka_compact import defaults
+from weka_compact import defaults as usual
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import progress, say, show, warn
 from weka_compact.storage import check_output
@@ -27,24 +27,18 @@ Method = Annotated[
 
 
 def method_options(
-    em_lambda: Annotated[
-        float, Option(help="nb-em: the weight of unlabelled text.")
-    ] = defaults.EM_LAMBDA,
-    em_epsilon: Annotated[
-        float, Option(help="nb-em: stop at a gain below this.")
-    ] = defaults.EM_EPSILON,
-    em_iterations: Annotated[
-        int, Option(help="nb-em: stop after so many iterations.")
-    ] = defaults.EM_ITERATIONS,
+    em_lambda: Annotated[float, Option(help="nb-em: unlabelled text's weight.")] = usual.EM_LAMBDA,
+    em_epsilon: Annotated[float, Option(help="nb-em: stop below this gain.")] = usual.EM_EPSILON,
+    em_iterations: Annotated[int, Option(help="nb-em: the most iterations.")] = usual.EM_ITERATIONS,
     min_domains: Annotated[
         int, Option(help="lexicon-transfer: keep words seen in so many sources (d).")
-    ] = defaults.MIN_DOMAINS,
+    ] = usual.MIN_DOMAINS,
     flip: Annotated[
         float, Option(help="lexicon-transfer: drop words whose polarity flips by more (t).")
-    ] = defaults.FLIP,
+    ] = usual.FLIP,
     target_weight: Annotated[
         int, Option(help="lexicon-transfer: the weight of the target's counts (w).")
-    ] = defaults.TARGET_WEIGHT,
+    ] = usual.TARGET_WEIGHT,
 ) -> "Tuning":
     from weka_compact.adaptation.naive_bayes import NaiveBayesEM
     from weka_compact.adaptation.recipes import Tuning
@@ -61,9 +55,7 @@ def adapt(
     labelled: Labelled = None,
     method: Method = None,
     positive: data_options.Positive = None,
-    folds: Annotated[
-        int, Option(min=2, help="Folds over the labelled target text.")
-    ] = defaults.ADAPT_FOLDS,
+    folds: Annotated[int, Option(min=2, help="Folds over --labelled.")] = usual.ADAPT_FOLDS,
     source_rows: Annotated[
         int, Option(min=0, metavar="N", help="Use a sample of N from each source; 0 for all.")
     ] = 2000,
@@ -108,9 +100,7 @@ def adapt(
             if any((capped := result.get("capped")) and capped.value for result in ranked):
                 warn("EM reached its cap of iterations in some folds. See --em-iterations.")
             if ranked[0].measures["accuracy"].value <= adapt_page.majority_share(material):
-                warn(
-                    "No method beats always giving the commoner label. Label more target documents."
-                )
+                warn("No method beats always giving the commoner label. Label more documents.")
         elif not material.obstacle(recipes[method]):
             show(*adapt_page.what_applies(material, recipes, method))
     recipe = recipes[method]

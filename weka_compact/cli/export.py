@@ -51,7 +51,7 @@ def export(
         key, planned = experiment.key, experiment.plan()
         reason = planned.note if isinstance(planned, Result) else obstacle(planned[0])
         if isinstance(planned, Result) or reason:
-            say(f"Skipped {key.name}. {reason}")
+            say(f"Skipped {key.name}. {reason or 'It trains no classifier.'}")
             continue
         job, places = planned[0], []
         folder = job_folder(job, out, key.slug)

@@ -50,10 +50,6 @@ Jobs = Annotated[int | None, Option(min=1, help="Folds or chunks at once. Defaul
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
 ]
-Score = Annotated[str, Option(help="Word score: precision, npp or nd.")]
-Bins = Annotated[int, Option(help="Number of bins.")]
-MinCount = Annotated[int, Option(help="Score a word that occurs at least this often...")]
-MinDocuments = Annotated[int, Option(help="...in at least this many training documents.")]
 Learner = Annotated[
     str | None,
     Option(

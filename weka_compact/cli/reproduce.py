@@ -53,10 +53,9 @@ def reproduce(
         return
     check_learners(settings)
     described = settings.described()
+    signature = sign(described["weka"], described, settings.overrides())
     with progress() as bar, runner_on(scheduler, jobs, FoldStore.within(out), bar) as runner:
-        folder = ResultFolder.create(
-            out, sign(described["weka"], described, settings.overrides()), warn
-        )
+        folder = ResultFolder.create(out, signature, warn)
         folder.fill(studies, runner)
     run = Replication.of(folder.results(), folder.signature)
     show(*run_summary(studies, run))

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from weka_compact import defaults
-from weka_compact.cli import options
+from weka_compact.cli import data_options, options
 
 if TYPE_CHECKING:
     from weka_compact.replication.settings import Settings
@@ -43,11 +43,11 @@ def _settings(
     seed: options.Seed = 1,
     weka: Weka = "3.9",
     weka_jar: WekaJar = None,
-    score: options.Score = defaults.SCORE,
-    bins: options.Bins = defaults.BINS,
+    score: data_options.Score = defaults.SCORE,
+    bins: data_options.Bins = defaults.BINS,
     learner: options.Learner = None,
-    min_count: options.MinCount = defaults.MIN_COUNT,
-    min_documents: options.MinDocuments = defaults.MIN_DOCUMENTS,
+    min_count: data_options.MinCount = defaults.MIN_COUNT,
+    min_documents: data_options.MinDocuments = defaults.MIN_DOCUMENTS,
     tokeniser: Tokeniser = None,
     stratified: Stratified = False,
     scoring_share: Annotated[
@@ -68,13 +68,11 @@ def _settings(
     stand_in: StandIn = None,
     heap: options.Heap = None,  # takes effect in its callback
 ) -> "Settings":
-    given: dict = {
-        name: value for name, value in locals().items() if name not in ("weka_jar", "heap")
-    }
+    given = {name: value for name, value in locals().items() if name not in ("weka_jar", "heap")}
     from weka_compact.replication.settings import Settings
 
     paths: dict = {"weka": chosen_weka(weka, weka_jar), "stand_in": stand_in and str(stand_in)}
-    settings = Settings(**given | paths)
+    settings = Settings(**{**given, **paths})
     settings.check()
     return settings
 

@@ -2,6 +2,7 @@
 
 import warnings
 from collections.abc import Sequence
+from dataclasses import KW_ONLY, dataclass
 from typing import Any, Self
 
 import numpy as np
@@ -21,6 +22,7 @@ from weka_compact.models.recipes import recipe_named
 from weka_compact.studies.runner import Runner
 
 
+@dataclass(repr=False, eq=False)
 class AdaptedClassifier(TextClassifier):
     """The model that `weka-compact adapt` makes, with its options.
 
@@ -29,30 +31,17 @@ class AdaptedClassifier(TextClassifier):
     `scores_` holds the cross-validated accuracy of each, which is empty without target labels.
     """
 
-    def __init__(
-        self,
-        method: str = "auto",
-        *,
-        positive: Any = None,
-        em_lambda: float = defaults.EM_LAMBDA,
-        em_epsilon: float = defaults.EM_EPSILON,
-        em_iterations: int = defaults.EM_ITERATIONS,
-        min_domains: int = defaults.MIN_DOMAINS,
-        flip: float = defaults.FLIP,
-        target_weight: int = defaults.TARGET_WEIGHT,
-        folds: int = defaults.ADAPT_FOLDS,
-        seed: int = 1,
-    ) -> None:
-        self.method = method
-        self.positive = positive
-        self.em_lambda = em_lambda
-        self.em_epsilon = em_epsilon
-        self.em_iterations = em_iterations
-        self.min_domains = min_domains
-        self.flip = flip
-        self.target_weight = target_weight
-        self.folds = folds
-        self.seed = seed
+    method: str = "auto"
+    _: KW_ONLY
+    positive: Any = None
+    em_lambda: float = defaults.EM_LAMBDA
+    em_epsilon: float = defaults.EM_EPSILON
+    em_iterations: int = defaults.EM_ITERATIONS
+    min_domains: int = defaults.MIN_DOMAINS
+    flip: float = defaults.FLIP
+    target_weight: int = defaults.TARGET_WEIGHT
+    folds: int = defaults.ADAPT_FOLDS
+    seed: int = 1
 
     def fit(
         self,

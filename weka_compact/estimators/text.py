@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 from collections.abc import Sequence
+from dataclasses import dataclass
 from pathlib import Path
 from typing import Any, Self
 
@@ -34,7 +35,34 @@ from weka_compact.models.recipes import Recipe, preset_named
 from weka_compact.text.documents import Documents
 
 
-class CompactFeatures(TransformerMixin, BaseEstimator):
+@dataclass(kw_only=True, repr=False, eq=False)
+class _Parameters:
+    """What both estimators take. scikit-learn reads the parameters from the generated __init__."""
+
+    preset: str = "thesis"
+    word_score: str | None = None
+    bins: int | None = None
+    min_count: int | None = None
+    min_documents: int | None = None
+    tokeniser: str | None = None
+    positive: Any = None
+    order: Sequence[Any] | None = None
+    unordered: bool = False
+
+    def _prepare(
+        self, X: Texts, y: Any, learner: str | None = None
+    ) -> tuple[Recipe, Supervised, Labels, Documents]:
+        numbers = {name: getattr(self, name) for name in ("bins", "min_count", "min_documents")}
+        whole = {name: int(n) for name, n in numbers.items() if n is not None}
+        recipe = preset_named(self.preset).changed(
+            score=self.word_score, tokeniser=self.tokeniser, learner=learner, **whole
+        )
+        labels, positions = read_labels(y, self.positive, self.order, self.unordered)
+        method = recipe.method(len(labels.task.classes), labels.task.kind != "nominal")
+        return recipe, method, labels, as_documents(X, positions, labels.task, recipe.analyser())
+
+
+class CompactFeatures(_Parameters, TransformerMixin, BaseEstimator):
     """Texts to compact features. Word scores come from labels, so fit it inside each fold.
 
     The parameters are the command line's options, and None is the preset's own choice.
@@ -43,31 +71,8 @@ class CompactFeatures(TransformerMixin, BaseEstimator):
     `TargetEncoder`.
     """
 
-    def __init__(
-        self,
-        *,
-        preset: str = "thesis",
-        word_score: str | None = None,
-        bins: int | None = None,
-        min_count: int | None = None,
-        min_documents: int | None = None,
-        tokeniser: str | None = None,
-        positive: Any = None,
-        order: Sequence[Any] | None = None,
-        unordered: bool = False,
-    ) -> None:
-        self.preset = preset
-        self.word_score = word_score
-        self.bins = bins
-        self.min_count = min_count
-        self.min_documents = min_documents
-        self.tokeniser = tokeniser
-        self.positive = positive
-        self.order = order
-        self.unordered = unordered
-
     def _fit(self, X: Texts, y: Any) -> Documents:
-        recipe, method, _, data = _prepare(self, X, y)
+        recipe, method, _, data = self._prepare(X, y)
         self.analyser_ = recipe.analyser()
         self.encoder_ = method.features.fit(data)
         return data
@@ -138,40 +143,16 @@ class TextClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
         return text_tags(super().__sklearn_tags__())
 
 
-class CompactClassifier(TextClassifier):
+@dataclass(kw_only=True, repr=False, eq=False)
+class CompactClassifier(_Parameters, TextClassifier):
     """From text to label: the model that `weka-compact train` makes, with its options."""
 
-    def __init__(
-        self,
-        *,
-        preset: str = "thesis",
-        word_score: str | None = None,
-        bins: int | None = None,
-        min_count: int | None = None,
-        min_documents: int | None = None,
-        tokeniser: str | None = None,
-        positive: Any = None,
-        order: Sequence[Any] | None = None,
-        unordered: bool = False,
-        learner: str | None = None,
-        learner_rows: int = defaults.LEARNER_ROWS,
-        seed: int = 1,
-    ) -> None:
-        self.preset = preset
-        self.word_score = word_score
-        self.bins = bins
-        self.min_count = min_count
-        self.min_documents = min_documents
-        self.tokeniser = tokeniser
-        self.positive = positive
-        self.order = order
-        self.unordered = unordered
-        self.learner = learner
-        self.learner_rows = learner_rows
-        self.seed = seed
+    learner: str | None = None
+    learner_rows: int = defaults.LEARNER_ROWS
+    seed: int = 1
 
     def fit(self, X: Texts, y: Any) -> Self:
-        recipe, method, labels, data = _prepare(self, X, y, self.learner)
+        recipe, method, labels, data = self._prepare(X, y, self.learner)
         chosen = learner_sample(shuffled(len(data), self.seed), data.labels, self.learner_rows)
         sample = data.rows(chosen)
         about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
@@ -197,16 +178,3 @@ def _typed(classes: Sequence[str]) -> list[Any]:
         with contextlib.suppress(ValueError):
             return sorted(map(kind, classes))
     return sorted(classes)
-
-
-def _prepare(
-    given: CompactFeatures | CompactClassifier, X: Texts, y: Any, learner: str | None = None
-) -> tuple[Recipe, Supervised, Labels, Documents]:
-    numbers = {name: getattr(given, name) for name in ("bins", "min_count", "min_documents")}
-    whole = {name: int(n) for name, n in numbers.items() if n is not None}
-    recipe = preset_named(given.preset).changed(
-        score=given.word_score, tokeniser=given.tokeniser, learner=learner, **whole
-    )
-    labels, positions = read_labels(y, given.positive, given.order, given.unordered)
-    method = recipe.method(len(labels.task.classes), labels.task.kind != "nominal")
-    return recipe, method, labels, as_documents(X, positions, labels.task, recipe.analyser())

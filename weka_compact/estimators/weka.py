@@ -13,8 +13,7 @@ from weka_compact.bridge.instances import Matrix
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.wrapper import wrap_classifier, wrap_instances
 from weka_compact.errors import InputError
-from weka_compact.models.fitting import learn
-from weka_compact.models.predictor import WekaPredictor
+from weka_compact.models.predictor import Learnt, WekaPredictor
 
 # NaN is WEKA's missing value.
 _ACCEPTED = {"accept_sparse": "csr", "dtype": np.float64, "ensure_all_finite": "allow-nan"}
@@ -54,7 +53,7 @@ class WekaClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
             raise InputError(f"y has one class, {classes[0]}, but learning needs at least two.")
         names = getattr(self, "feature_names_in_", [f"x{i}" for i in range(X.shape[1])])
         header = tuple(map(str, classes)), list(names)
-        learnt = learn(Learner.named(self.learner), _rows(X), labels, *header)
+        learnt = Learnt.of(Learner.named(self.learner), _rows(X), labels, *header)
         self.predictor_ = learnt.stored(*header)
         self.classes_ = classes
         return self

@@ -1,7 +1,6 @@
 """95% intervals and paired tests."""
 
 from collections.abc import Callable, Sequence
-from dataclasses import dataclass
 
 import numpy as np
 from scipy.special import stdtr, stdtrit
@@ -39,35 +38,17 @@ def bootstrap_half_width(statistic: Callable[[np.ndarray], float], size: int) ->
     return float(np.ptp(np.percentile(values, [2.5, 97.5])) / 2) if len(values) else float("nan")
 
 
-@dataclass(frozen=True)
-class PairedTest:
-    """The mean difference over shared folds, and its two-sided p-values."""
-
-    difference: float
-    folds: int
-    p: float
-    p_corrected: float
-
-
-def paired_t_test(a: Sequence[float], b: Sequence[float], test_to_train: float) -> PairedTest:
-    """Test a − b on the folds that both ran.
+def paired_t_test(differences: np.ndarray, test_to_train: float = 0) -> float:
+    """The two-sided p-value that the mean of the folds' differences is 0.
 
     Training sets overlap, so the plain test is too eager. Nadeau and Bengio (2003) correct it by
     scaling the variance by 1/n + test/train in place of 1/n.
     """
-    shared = min(len(a), len(b))
-    differences = _defined(np.subtract(a[:shared], b[:shared]))
-    n, difference = len(differences), mean(differences.tolist())
-
-    def p_value(extra: float) -> float:
-        if n < 2:
-            return float("nan")
-        error = np.sqrt(differences.var(ddof=1) * (1 / n + extra))
-        if error == 0:
-            return float(difference == 0)
-        return float(2 * stdtr(n - 1, -abs(difference) / error))
-
-    return PairedTest(difference, n, p_value(0), p_value(test_to_train))
+    differences = _defined(differences)
+    if (n := len(differences)) < 2:
+        return float("nan")
+    gap, error = abs(differences.mean()), np.sqrt(differences.var(ddof=1) * (1 / n + test_to_train))
+    return float(2 * stdtr(n - 1, -gap / error) if error else gap == 0)
 
 
 def mcnemar(a_right: np.ndarray, b_right: np.ndarray) -> float:

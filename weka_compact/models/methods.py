@@ -10,8 +10,8 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.base import Encoder, Features, Matrix
 from weka_compact.measures.splits import Fold
-from weka_compact.models.fitting import Fitted, Learnt, learn
-from weka_compact.models.model import decide
+from weka_compact.models.model import Fitted
+from weka_compact.models.predictor import Learnt
 from weka_compact.text.documents import Documents
 
 
@@ -49,7 +49,7 @@ class Supervised:
         self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents
     ) -> Fitted:
         names = None if isinstance(encoder, Vocabulary) else encoder.names()
-        learnt = learn(self.learner, rows, labels, of.classes, names)
+        learnt = Learnt.of(self.learner, rows, labels, of.classes, names)
         among = np.unique(labels) if self.least_squares else None
         return Fitted(encoder, learnt, of.classes, of.ordered, among, {"features": rows.shape[1]})
 
@@ -70,7 +70,7 @@ class Supervised:
         encoded = time.perf_counter()
         fitted = self._fit_rows(encoder, rows, data.labels[fold.train], data)
         assert isinstance(fitted.predictor, Learnt)
-        probabilities = fitted.predictor.probabilities(test_rows)
+        predicted, probabilities = fitted.classify(test_rows)
         presence = isinstance(encoder, Vocabulary) and encoder.presence
         plane = fitted.predictor.trained.hyperplane() if presence else None
         times = {
@@ -78,5 +78,4 @@ class Supervised:
             "learner_seconds": time.perf_counter() - encoded,
         }
         margins = None if plane is None else test_rows @ plane[0] - plane[1]
-        predicted = decide(probabilities, fitted.least_squares_among)
-        return Outcome(predicted, probabilities, margins, fitted.facts | times)
+        return Outcome(predicted, probabilities, margins, fitted.about | times)

@@ -14,6 +14,7 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.bridge.training import Trained, train
 from weka_compact.errors import InputError, LearnerError
+from weka_compact.models.hyperplane import Hyperplane
 
 _waking = threading.Lock()
 
@@ -41,21 +42,6 @@ class WekaPredictor:
     labels: np.ndarray
     classes: tuple[str, ...]
     names: tuple[str, ...]
-
-    @classmethod
-    def of(
-        cls,
-        learner: Learner,
-        trained: Trained,
-        rows: Matrix,
-        labels: np.ndarray,
-        classes: tuple[str, ...],
-        names: list[str],
-    ) -> "WekaPredictor":
-        stored = find_release().version, serial.serialise(trained.classifier)
-        predictor = cls(learner.command, *stored, rows, labels, classes, tuple(names))
-        vars(predictor)["_trained"] = trained
-        return predictor
 
     def __getstate__(self) -> dict[str, Any]:
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
@@ -94,3 +80,39 @@ class WekaPredictor:
         message = f"{written}, so its learner was refitted from the stored training rows."
         warnings.warn(message, RefitWarning, stacklevel=2)
         return train(learner, self.rows, self.labels, self.classes, self.names)
+
+
+@dataclass(frozen=True, eq=False)
+class Learnt:
+    """A live WEKA classifier, and what it was trained on."""
+
+    learner: Learner
+    trained: Trained
+    rows: Matrix
+    labels: np.ndarray
+
+    @classmethod
+    def of(cls, learner: Learner, rows: Matrix, labels: np.ndarray, *header: Any) -> "Learnt":
+        """Train the learner. The `header` is the classes, and the features' names or None."""
+        return cls(learner, train(learner, rows, labels, *header), rows, labels)
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        return self.trained.probabilities(rows)
+
+    def hyperplane(self) -> Hyperplane | None:
+        """A linear SMO on unscaled rows. Its own weights are for columns scaled to [0, 1]."""
+        plane = self.trained.hyperplane()
+        if plane is None:
+            return None
+        ends = [self.rows.min(axis=0), self.rows.max(axis=0)]
+        lowest, highest = (e if isinstance(e, np.ndarray) else e.toarray().ravel() for e in ends)
+        width = highest - lowest
+        weights = np.divide(plane[0], width, out=np.zeros(len(width)), where=width > 0)
+        return Hyperplane(weights, float(plane[1] + lowest @ weights))
+
+    def stored(self, classes: tuple[str, ...], names: list[str]) -> WekaPredictor:
+        saved = find_release().version, serial.serialise(self.trained.classifier)
+        training = self.rows, self.labels, classes, tuple(names)
+        predictor = WekaPredictor(self.learner.command, *saved, *training)
+        vars(predictor)["_trained"] = self.trained
+        return predictor

@@ -1,6 +1,6 @@
 """Panels drawn from results. Each says in its title when it shows a stand-in."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -43,10 +43,6 @@ class Line:
     style: str = "-"
 
 
-def finished(run: Run, keys: Iterable[Key]) -> list[Result]:
-    return [result for key in keys if (result := run.done(key))]
-
-
 def panel(
     run: Run,
     title: str,
@@ -55,7 +51,7 @@ def panel(
     alt: Callable[[], str],
     height: float = 3.3,
 ) -> Panel:
-    results = finished(run, keys)
+    results = run.finished(keys)
     if not results:
         return Panel(keys, None)
     if any(result.other_data for result in results):
@@ -72,7 +68,7 @@ def lines(
     run: Run, title: str, series: Sequence[Line], x: str, measure: str, extra: Draw | None = None
 ) -> Panel:
     """A measure against the setting `x`, on a log scale. `extra` draws more on the same axes."""
-    drawn = [(line, results) for line in series if (results := finished(run, line.keys))]
+    drawn = [(line, results) for line in series if (results := run.finished(line.keys))]
 
     def points(results: list[Result]) -> np.ndarray:
         return np.array(
@@ -128,6 +124,12 @@ def baseline(run: Run, key: Key, measure: str, label: str) -> Draw:
     return draw
 
 
+def numbered(
+    run: Run, chapter: int, figures: Sequence[tuple[str, list[Panel], str]]
+) -> list[Block]:
+    return [figure(run, f"Figure {chapter}.{n}. {f[0]}", *f[1:]) for n, f in enumerate(figures, 1)]
+
+
 def figure(run: Run, caption: str, panels: Sequence[Panel], note: str = "") -> Block:
     """The panels that have results, with a word on whatever is missing."""
     keys = list(dict.fromkeys(key for each in panels for key in each.keys))
@@ -137,7 +139,7 @@ def figure(run: Run, caption: str, panels: Sequence[Panel], note: str = "") -> B
     if not plots:
         return Section(caption, not_run(command, results), folded=True, summary="no results yet")
     notes = [note] if note else []
-    if absent := len(keys) - len(finished(run, keys)):
+    if absent := len(keys) - len(run.finished(keys)):
         notes.append(f"{absent} of its {len(keys)} results are missing. The tables say why.")
     notes += caveats(r for r in results if r.state in ("done", "failed"))
     return Figure(caption, plots, command, notes)

@@ -1,14 +1,13 @@
 """A study's conclusions, each judged from results by a stated rule."""
 
 import math
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
-from weka_compact.report.document import (
-    Badge,
-    Cell,
-)
+from weka_compact.formatting import number
+from weka_compact.report.document import Badge, Cell
+from weka_compact.studies.comparison import Comparison
 from weka_compact.studies.result import Key, Result, caveats
 from weka_compact.studies.run import Run
 
@@ -96,3 +95,21 @@ def assess(claim: Claim, run: Run) -> Finding:
 
 def yes_no(met: bool) -> Badge:
     return Badge("yes", "good") if met else Badge("no", "bad")
+
+
+def ahead(duels: Iterable[Comparison]) -> int:
+    """In how many of them the first result is the better."""
+    return sum(duel.lead > 0 for duel in duels)
+
+
+def by_duels(holds: bool, summary: str, duels: Mapping[str, Comparison], *sides: str) -> Evidence:
+    """Evidence from named comparisons, whose two `sides` head their columns."""
+    rows: list[list[Cell]] = [
+        [
+            *(name, yes_no(d.lead > 0), number(d.ours), number(d.theirs)),
+            *(number(d.difference, 4, sign=True), *d.p_values(), str(d.folds)),
+        ]
+        for name, d in duels.items()
+    ]
+    columns = ["case", f"{sides[0]} leads", *sides, "difference", "p", "corrected p", "folds"]
+    return Evidence(holds, summary, columns, rows, left=2)

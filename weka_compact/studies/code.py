@@ -23,9 +23,7 @@ def digest_of(files: Iterable[Path], *more: str) -> str:
 @functools.cache
 def code_digest() -> str:
     """Covers the rooms that methods are made of, the helper jars and the numerical libraries."""
-    files = (
-        f for room in ROOMS for f in (_PACKAGE / room).rglob("*") if f.suffix in (".py", ".jar")
-    )
+    files = [f for r in ROOMS for kind in ("*.py", "*.jar") for f in (_PACKAGE / r).rglob(kind)]
     return digest_of([*files, _PACKAGE / "defaults.py"], np.__version__, scipy.__version__)
 
 

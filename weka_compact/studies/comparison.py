@@ -3,6 +3,8 @@
 import math
 from dataclasses import dataclass
 
+import numpy as np
+
 from weka_compact.formatting import p_value
 from weka_compact.measures.statistics import mcnemar, mean, paired_t_test
 from weka_compact.studies.estimates import merit
@@ -55,9 +57,9 @@ def compare(a: Result, b: Result, measure: str = "accuracy", fold: int | None = 
     part = slice(None) if fold is None else slice(fold, fold + 1)
     shared = min(len(found[0].per_fold), len(found[1].per_fold))
     ours, theirs = found[0].per_fold[:shared][part], found[1].per_fold[:shared][part]
-    test = paired_t_test(ours, theirs, a.test_to_train)
+    gaps = np.subtract(ours, theirs)
     right = [result.right.get(measure, [])[part] for result in (a, b)]
-    p: tuple[float, ...] = test.p, test.p_corrected
+    p: tuple[float, ...] = paired_t_test(gaps), paired_t_test(gaps, a.test_to_train)
     if len(right[0]) == len(right[1]) == 1:
         p = (mcnemar(unpack(right[0][0]), unpack(right[1][0])),)
-    return Comparison(a, b, measure, mean(ours), mean(theirs), test.difference, test.folds, *p)
+    return Comparison(a, b, measure, mean(ours), mean(theirs), mean(gaps.tolist()), len(gaps), *p)

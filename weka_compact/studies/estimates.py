@@ -6,6 +6,7 @@ from functools import partial
 
 import numpy as np
 
+from weka_compact.formatting import interval
 from weka_compact.measures import quality
 from weka_compact.measures.statistics import bootstrap_half_width, half_width, mean
 from weka_compact.models.methods import Outcome
@@ -51,6 +52,9 @@ class Estimate:
     @classmethod
     def over(cls, per_fold: list[float]) -> "Estimate":
         return cls(mean(per_fold), half_width(per_fold), per_fold)
+
+    def __str__(self) -> str:
+        return interval(self.value, self.ci95)
 
 
 def estimate(

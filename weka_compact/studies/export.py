@@ -29,7 +29,7 @@ def obstacle(job: Job) -> str | None:
     """Why the job cannot be exported, if it cannot."""
     if not isinstance(job.method, Supervised):
         return "Its method is not plain supervised learning, which is all that export covers."
-    return None if job.folds else "It trains no classifier, so it has no folds."
+    return None
 
 
 def job_folder(job: Job, out: Path, name: str) -> Path:

@@ -1,6 +1,6 @@
 """A study's results beside what they are held to, as its pages see them."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any
@@ -21,6 +21,9 @@ class Run:
 
     def done(self, key: Key) -> Result | None:
         return done(self.results, key)
+
+    def finished(self, keys: Iterable[Key]) -> list[Result]:
+        return [result for key in keys if (result := self.done(key))]
 
     def of_tables(self, source: str, *tables: str) -> list[Result]:
         """Whatever there is for those tables, finished or not."""

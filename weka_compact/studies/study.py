@@ -92,8 +92,7 @@ def run_study(study: Study, runner: Runner) -> Iterator[tuple[Result, pa.Table |
         if isinstance(outcomes, WekaCompactError):
             yield Result(experiment.key, "failed", str(outcomes), signature=job.signature), None
         else:
-            predictions = prediction_table(job, outcomes) if outcomes else None
-            yield experiment.result(job, data, outcomes), predictions
+            yield experiment.result(job, data, outcomes), prediction_table(job, outcomes)
     yield from ((result, None) for result in unable)
 
 
@@ -102,7 +101,8 @@ def work_left(studies: Iterable[Study], store: FoldStore) -> Iterator[Paragraph]
     folds = []
     for experiment in (each for study in studies for each in study.experiments):
         if isinstance(planned := experiment.plan(), Result):
-            yield Paragraph(f"{experiment.key.name}: {planned.state}: {planned.note}")
+            if planned.state != "done":
+                yield Paragraph(f"{experiment.key.name}: {planned.state}: {planned.note}")
         elif left := sum(not store.path(planned[0], fold).exists() for fold in planned[0].folds):
             folds.append(left)
             yield Paragraph(

@@ -3,7 +3,7 @@
 from collections.abc import Mapping
 
 from weka_compact.adaptation.material import Material
-from weka_compact.formatting import interval, number, p_value
+from weka_compact.formatting import number, p_value
 from weka_compact.models.recipes import Recipe
 from weka_compact.report.document import Block, Paragraph, Table
 from weka_compact.studies.comparison import compare
@@ -29,7 +29,7 @@ def ranking(
         [
             result.key.method,
             _reads(recipes[result.key.method]),
-            interval((accuracy := result.measures["accuracy"]).value, accuracy.ci95),
+            str(result.measures["accuracy"]),
             "" if result is best else p_value(compare(best, result).p),
             number(result.measures["seconds"].value, 2),
         ]
@@ -40,9 +40,7 @@ def ranking(
         f"Always giving the commoner label scores {majority}. p is McNemar's.",
         f"Recommended: {best.key.method}. As the best of {len(rows)}, its accuracy is optimistic.",
     ]
-    caption = (
-        f"{best.folds}-fold cross-validation on {len(material.known):,} labelled target documents"
-    )
+    caption = f"{best.folds}-fold cross-validation on {len(material.known):,} labelled documents"
     columns = ["method", "reads unlabelled", "accuracy", "p against best", "seconds"]
     return [Table(caption, columns, rows, 2, notes=notes)]
 
@@ -50,9 +48,7 @@ def ranking(
 def what_applies(material: Material, recipes: Mapping[str, Recipe], chosen: str) -> list[Block]:
     caption = "With no target labels, methods cannot be compared, and these still apply."
     if len(material.known):
-        caption = (
-            "Methods cannot be compared: that needs two labelled target documents of each class."
-        )
+        caption = "Methods cannot be compared: that needs two labelled documents of each class."
     apply = {name: recipe for name, recipe in recipes.items() if not material.obstacle(recipe)}
     others = ", ".join(name for name in recipes if name not in apply)
     rows = [[name, _reads(recipe)] for name, recipe in apply.items()]

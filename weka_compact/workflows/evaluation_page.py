@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from weka_compact.formatting import interval, number, without_nan
+from weka_compact.formatting import number, without_nan
 from weka_compact.measures.quality import confusion
 from weka_compact.report.document import Page, Paragraph, Section, Table
 from weka_compact.studies.comparison import compare
@@ -69,7 +69,7 @@ def _measures(evaluation: Evaluation) -> Table:
     main, test = evaluation.results[str(evaluation.study.subject)], evaluation.dataset.test
     metrics = list(_reported(main))
     rows = [
-        [method, *(interval(e.value, e.ci95) for e in _reported(result).values())]
+        [method, *map(str, _reported(result).values())]
         for method, result in evaluation.results.items()
     ]
     size = len(evaluation.dataset.training.labels)

@@ -59,8 +59,6 @@ class FileDataset:
         return own + np.flatnonzero(~np.isin(self.prints[own:], self.prints[:own]))
 
     def load(self, recipe: Recipe) -> Data:
-        size, own = len(self.training.labels), sum(map(len, self.parts))
-        given = (
-            (lambda seed: Fold(shuffled(size, seed), np.arange(size, own))) if self.test else None
-        )
-        return Data(self.documents(recipe.analyser()), "", np.arange(size), self.extra, given)
+        documents, rows = self.documents(recipe.analyser()), np.arange(len(self.training.labels))
+        tested = len(rows) + np.arange(len(self.test or ()))
+        return Data(documents, "", rows, self.extra, lambda s: Fold(shuffled(len(rows), s), tested))

@@ -1,9 +1,8 @@
 """The paper's conclusions, judged on the public domains."""
 
 from functools import partial
-from itertools import permutations
+from itertools import permutations, product
 
-from weka_compact.formatting import number, p_value
 from weka_compact.replication.aue_gamon.corpora import DOMAINS, GROUPS
 from weka_compact.replication.aue_gamon.draws import PAPER_METHODS
 from weka_compact.replication.aue_gamon.summary import (
@@ -12,11 +11,9 @@ from weka_compact.replication.aue_gamon.summary import (
     key_at,
     setting_name,
     short,
-    significant_draws,
 )
-from weka_compact.report.document import Cell
-from weka_compact.studies.claims import Claim, Evidence, Lookup, yes_no
-from weka_compact.studies.comparison import compare
+from weka_compact.studies.claims import Claim, Evidence, Lookup, ahead, by_duels
+from weka_compact.studies.comparison import Comparison, compare
 from weka_compact.studies.result import Result
 
 _TARGETS = [(group, target) for group, targets in GROUPS.items() for target in targets]
@@ -28,81 +25,61 @@ def _best(lookup: Lookup, train: str, test: str) -> Result:
     return best
 
 
+def _accuracy(result: Result) -> float:
+    return result.measures["accuracy"].value
+
+
 def _falls_across(lookup: Lookup) -> Evidence:
-    rows: list[list[Cell]] = []
-    drops = []
-    pairs = dict.fromkeys(pair for group in GROUPS.values() for pair in permutations(group, 2))
-    for test, train in pairs:
-        own, other = _best(lookup, test, test), _best(lookup, train, test)
-        within, across = own.measures[test].value, other.measures[test].value
-        p = compare(own, other, test).p
-        drops.append(within - across)
-        names = short(test), short(train), yes_no(within > across)
-        rows.append([*names, number(within), number(across), p_value(p)])
-    falls = sum(drop > 0 for drop in drops)
-    summary = (
-        f"It falls in {falls} of {len(drops)} pairs of domains, by {number(min(drops))} to "
-        f"{number(max(drops))}."
-    )
-    columns = ["tested on", "trained on", "falls", "within", "across", "McNemar's p"]
-    return Evidence(falls == len(drops), summary, columns, rows, 3)
+    duels = {
+        f"{short(test)}, from {short(train)}": compare(
+            _best(lookup, test, test), _best(lookup, train, test), test
+        )
+        for group in GROUPS.values()
+        for test, train in permutations(group, 2)
+    }
+    drops, falls = sorted(d.difference for d in duels.values()), ahead(duels.values())
+    summary = f"It falls in {falls} of {len(drops)} pairs, by {drops[0]:.3f} to {drops[-1]:.3f}."
+    return by_duels(falls == len(duels), summary, duels, "within", "across")
 
 
 def _mixed_ngrams(lookup: Lookup) -> Evidence:
-    rows: list[list[Cell]] = []
-    wins = 0
+    duels = {}
     for domain in DOMAINS:
         found = lookup.need(grid_keys(domain), domain)
-        mixed, single = (
-            max(
-                (r for key, r in found.items() if (key.options["ngrams"] == "1-3") == side),
-                key=lambda result: result.measures["accuracy"].value,
-            )
-            for side in (True, False)
+        ranked = sorted(found.values(), key=_accuracy, reverse=True)
+        mixed = next(result for result in ranked if result.key.options["ngrams"] == "1-3")
+        single = next(result for result in ranked if result.key.options["ngrams"] != "1-3")
+        duels[f"{short(domain)}, against {setting_name(single.key)}"] = compare(
+            mixed, single, domain
         )
-        ours, theirs = mixed.measures["accuracy"].value, single.measures["accuracy"].value
-        p = compare(mixed, single, domain).p
-        wins += ours > theirs
-        names = short(domain), yes_no(ours > theirs), setting_name(single.key)
-        rows.append([*names, number(ours), number(theirs), p_value(p)])
-    columns = ["domain", "mixed is best", "best other setting", "mixed", "other", "McNemar's p"]
-    summary = f"Mixed n-grams are best in {wins} of {len(DOMAINS)} domains."
-    return Evidence(wins == len(DOMAINS), summary, columns, rows, 3)
+    summary = f"Mixed n-grams lead in {(wins := ahead(duels.values()))} of {len(duels)} domains."
+    return by_duels(wins == len(duels), summary, duels, "mixed", "other")
+
+
+def _against_best(
+    lookup: Lookup, method: str, rivals: tuple[str, ...], *sizes: int
+) -> dict[str, Comparison]:
+    duels = {}
+    for (group, target), labelled in product(_TARGETS, sizes):
+        keys = [key_at(group, target, name, labelled) for name in (method, *rivals)]
+        ours, *others = lookup.need(keys, "accuracy").values()
+        rival = max(others, key=_accuracy)
+        case = f"{group}: {short(target)}, {labelled} labels, against {rival.key.method}"
+        duels[case] = compare(ours, rival)
+    return duels
 
 
 def _limit_is_mixed(lookup: Lookup) -> Evidence:
-    rows: list[list[Cell]] = []
-    gaps = []
-    for group, target in _TARGETS:
-        keys = [key_at(group, target, method, 0) for method in ("limit", "all-data")]
-        limit, pooled = lookup.need(keys, "accuracy").values()
-        ours, theirs = limit.measures["accuracy"].value, pooled.measures["accuracy"].value
-        gaps.append(ours - theirs)
-        figures = number(ours), number(theirs), number(gaps[-1], sign=True)
-        rows.append([group, short(target), *figures, significant_draws(limit, pooled)])
-    ahead, behind = sum(gap > 0 for gap in gaps), sum(gap < 0 for gap in gaps)
-    summary = f"Limiting is ahead on {ahead} of {len(gaps)} targets, and behind on {behind}."
-    columns = ["domains", "target", "limit", "all-data", "gap", "draws significant at 99%"]
-    return Evidence(bool(ahead and behind), summary, columns, rows, 2)
+    duels = _against_best(lookup, "limit", ("all-data",), 0)
+    wins, losses = ahead(duels.values()), sum(duel.lead < 0 for duel in duels.values())
+    summary = f"Limiting is ahead on {wins} of {len(duels)} targets, and behind on {losses}."
+    return by_duels(bool(wins and losses), summary, duels, "limit", "all-data")
 
 
 def _leads(method: str, rivals: tuple[str, ...], lookup: Lookup) -> Evidence:
-    rows: list[list[Cell]] = []
-    wins = dict.fromkeys(GROUPS, 0)
-    for group, target in _TARGETS:
-        for labelled in (100, 200):
-            keys = [key_at(group, target, name, labelled) for name in (method, *rivals)]
-            ours, *others = lookup.need(keys, "accuracy").values()
-            rival = max(others, key=lambda result: result.measures["accuracy"].value)
-            values = ours.measures["accuracy"].value, rival.measures["accuracy"].value
-            wins[group] += values[0] > values[1]
-            names = group, short(target), str(labelled), yes_no(values[0] > values[1])
-            test = significant_draws(ours, rival)
-            rows.append([*names, rival.key.method, *map(number, values), test])
-    each = " and ".join(f"{n} of {2 * len(GROUPS[g])} {g} cases" for g, n in wins.items())
-    columns = ["domains", "target", "labels", "leads", "best rival", method, "rival"]
-    columns.append("draws significant at 99%")
-    return Evidence(sum(wins.values()) == len(rows), f"{method} leads in {each}.", columns, rows, 5)
+    duels = _against_best(lookup, method, rivals, 100, 200)
+    summary = f"{method} leads in {(wins := ahead(duels.values()))} of {len(duels)} cases."
+    return by_duels(wins == len(duels), summary, duels, method, "rival")
 
 
 _BUT_EM = tuple(name for name in PAPER_METHODS if name != "nb-em")

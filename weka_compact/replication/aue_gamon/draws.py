@@ -43,7 +43,7 @@ class Draws(Experiment):
         notes = [result.note or spread]
         if capped := sum(outcome.facts.get("capped", 0) for outcome in outcomes):
             notes.append(f"EM stopped at its iteration cap in {capped} of {len(outcomes)} draws.")
-        return dataclasses.replace(result, note=" ".join(notes))
+        return dataclasses.replace(result, note=" ".join(notes), test_to_train=0)
 
 
 def draws(setup: Setup, key: Key) -> Draws:

@@ -8,7 +8,7 @@ from weka_compact.formatting import number
 from weka_compact.replication.aue_gamon.corpora import GROUPS
 from weka_compact.replication.aue_gamon.draws import LABELLED, PAPER_METHODS
 from weka_compact.replication.aue_gamon.summary import GROUP_NAMES, key_at, short
-from weka_compact.replication.charts import Panel, figure, finished, legend
+from weka_compact.replication.charts import Panel, figure, legend
 from weka_compact.report.document import Block
 from weka_compact.report.plots import BLUE, GREEN, GREY, ORANGE, PURPLE, RED, plot
 from weka_compact.studies.run import Run
@@ -26,7 +26,7 @@ def _panel(run: Run, group: str, labelled: int) -> Panel:
     targets = GROUPS[group]
     keys = {name: [key_at(group, t, name, labelled) for t in targets] for name in _STYLES}
     every_key = [key for each in keys.values() for key in each]
-    found = {name: results for name, each in keys.items() if (results := finished(run, each))}
+    found = {name: results for name, each in keys.items() if (results := run.finished(each))}
     if not found:
         return Panel(every_key, None)
     title = f"Stand-in: {GROUP_NAMES[group]}"

@@ -3,11 +3,10 @@
 import dataclasses
 from collections.abc import Iterable
 
-from weka_compact.formatting import number
 from weka_compact.replication.aue_gamon import tables
 from weka_compact.replication.aue_gamon.claims import CLAIMS
 from weka_compact.replication.aue_gamon.corpora import GROUPS
-from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK, adaptation_experiments
+from weka_compact.replication.aue_gamon.experiments import adaptation_experiments
 from weka_compact.replication.aue_gamon.figures import figures
 from weka_compact.replication.aue_gamon.summary import GROUP_NAMES
 from weka_compact.replication.published import ADAPTATION_PAPER, published
@@ -43,14 +42,6 @@ def on_public_domains(run: Run) -> Section:
     return Section("Domain adaptation on public data", [protocol, *figures(run), *groups])
 
 
-def _leak(run: Run) -> str:
-    fair, leaked = run.done(FILMS), run.done(LEAK)
-    if not fair or not leaked:
-        return ""
-    inside, outside = (number(result.measures["accuracy"].value) for result in (fair, leaked))
-    return f" Here, selecting inside each fold gives {inside}, and on all the data {outside}."
-
-
 def flaws(run: Run) -> Section:
     return Section(
         "Flaws in Aue and Gamon",
@@ -61,7 +52,7 @@ def flaws(run: Run) -> Section:
             ),
             Paragraph(
                 "The paper says that features were selected on the training set. Selecting them "
-                f"with the test labels too is a leak, shown only for its size.{_leak(run)} The "
+                "with the test labels too is a leak, shown below only for its size. The "
                 "paper gives too little detail to tell what produced its value.",
                 "The 90.45% on films is unexplained.",
             ),

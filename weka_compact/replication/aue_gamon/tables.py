@@ -7,7 +7,7 @@ import dataclasses
 from collections.abc import Iterator
 
 from weka_compact.adaptation.recipes import DEFAULT, WITHOUT_LABELS
-from weka_compact.formatting import interval, number, p_value
+from weka_compact.formatting import number, p_value
 from weka_compact.replication.aue_gamon.corpora import GROUPS
 from weka_compact.replication.aue_gamon.draws import ADAPTERS, LABELLED, PAPER_METHODS
 from weka_compact.replication.aue_gamon.experiments import FILMS, LEAK
@@ -23,7 +23,6 @@ from weka_compact.replication.aue_gamon.summary import (
 from weka_compact.replication.published import ADAPTATION_PAPER, published
 from weka_compact.report.document import Table
 from weka_compact.studies.comparison import compare
-from weka_compact.studies.estimates import Estimate
 from weka_compact.studies.result import Results, done
 
 AIM_LABELS = 100
@@ -36,10 +35,6 @@ _PAPER_TABLES = (
     ("Table 5", "the ensemble", "ensemble", LABELLED[1:]),
     ("Table 6", "naive Bayes with EM", "nb-em", LABELLED[1:]),
 )
-
-
-def _shown(estimate: Estimate | None) -> str:
-    return interval(estimate.value, estimate.ci95) if estimate else ""
 
 
 def _caption(title: str, group: str) -> str:
@@ -55,7 +50,7 @@ def leak_table(results: Results) -> Iterator[Table]:
     [paper] = [row.value for row in published(ADAPTATION_PAPER) if row.key == FILMS]
     ours = {"inside each training fold": FILMS, "on all the data: a LEAK, not a result": LEAK}
     rows = [
-        [name + " (other-data)" * result.other_data, _shown(result.measures["accuracy"])]
+        [name + " (other-data)" * result.other_data, str(result.measures["accuracy"])]
         for name, key in ours.items()
         if (result := done(results, key))
     ]
@@ -69,8 +64,7 @@ def grid_tables(results: Results, group: str) -> Iterator[Table]:
     columns = ["trained on", *map(short, domains)]
     best = {a: [(b, best_setting(results, a, b)) for b in domains] for a in domains}
     values = [
-        [short(a), *(_shown(r.measures[b] if r else None) for b, r in row)]
-        for a, row in best.items()
+        [short(a), *(str(r.measures[b]) if r else "" for b, r in row)] for a, row in best.items()
     ]
     note = (
         "Each is the best of 24 settings on its test documents, as in the paper, so is optimistic."
@@ -91,7 +85,7 @@ def _against(
     if not ours:
         return ""
     test = f" ({significant_draws(ours, theirs)})" if theirs and method != baseline else ""
-    return _shown(ours.measures["accuracy"]) + test
+    return str(ours.measures["accuracy"]) + test
 
 
 def paper_tables(results: Results, group: str) -> Iterator[Table]:
@@ -117,7 +111,7 @@ def every_method(results: Results, group: str) -> Iterator[Table]:
     def cell(method: str, labelled: int) -> str:
         if not (mean := over_targets(results, group, method, labelled)):
             return ""
-        return f"{_shown(mean.get('accuracy'))} ({number(mean.measures['seconds'].value, 2)} s)"
+        return f"{mean.get('accuracy')} ({number(mean.measures['seconds'].value, 2)} s)"
 
     rows = [[name, _reads(name), *(cell(name, size) for size in LABELLED)] for name in ADAPTERS]
     columns = ["method", "reads unlabelled", *(f"{size} labels" for size in LABELLED)]

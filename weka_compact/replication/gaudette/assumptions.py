@@ -5,7 +5,7 @@ from functools import partial
 
 from matplotlib.axes import Axes
 
-from weka_compact.formatting import interval, number
+from weka_compact.formatting import number
 from weka_compact.replication.gaudette.experiments import (
     BIN_COUNTS,
     CALIBRATED_TASKS,
@@ -82,7 +82,7 @@ def sensitivity(run: Run) -> Section:
         [
             key.task_name + calibration_mark(key),
             shown(m),
-            interval(base.measures[m].value, base.measures[m].ci95),
+            str(base.measures[m]),
             *(
                 number(shifts[m][s][key], sign=True) if key in shifts[m][s] else ""
                 for s in _CHANGES

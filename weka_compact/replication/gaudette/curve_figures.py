@@ -61,7 +61,7 @@ def _repeated(
 
 
 def _rows(run: Run, title: str, keys: list[Key], measures: Sequence[str]) -> Panel:
-    results = charts.finished(run, sorted(keys, key=_size))
+    results = run.finished(sorted(keys, key=_size))
     labels = [f"{METHOD_NAMES[r.key.method]}, {_size(r.key):,}" for r in results]
     timed = measures[0].endswith("seconds")
 
@@ -126,10 +126,7 @@ def curve_figures(run: Run) -> Section:
     return Section(
         "Figures of chapter 6",
         [
-            *(
-                figure(run, f"Figure 6.{n}. {title}", panels, note)
-                for n, (title, panels, note) in enumerate(figures, 1)
-            ),
+            *charts.numbered(run, 6, figures),
             figure(
                 run,
                 "The learning curves of Tables 6.2 to 6.7",

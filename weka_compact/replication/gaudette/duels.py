@@ -1,17 +1,17 @@
 """Compact features against a rival on the same folds, as evidence for a claim."""
 
+import math
 from collections.abc import Sequence
 
-from weka_compact.formatting import number
-from weka_compact.replication.gaudette.names import METHOD_NAMES, short_name
-from weka_compact.report.document import Cell
-from weka_compact.studies.claims import Evidence, Lookup
+from weka_compact.replication.gaudette.names import METHOD_NAMES
+from weka_compact.studies.claims import Evidence, Lookup, by_duels
 from weka_compact.studies.comparison import SIGNIFICANT, Comparison, compare
 from weka_compact.studies.result import Key
 
 
 def task_of(duel: Comparison) -> str:
-    return f"{short_name(duel.a.key)} {duel.a.key.setting}".strip()
+    key = duel.a.key  # of the main tables' datasets, only the product reviews are two tasks
+    return f"{key.task_name if key.dataset == 'products' else key.dataset} {key.setting}".strip()
 
 
 def winner(duel: Comparison) -> str:
@@ -38,22 +38,8 @@ def evidence(holds: bool, duels: Sequence[Comparison], side: str = "compact") ->
     summary = f"{subject} on {wins(duels, side)} of {len(duels)}"
     if lost := [task_of(d) for d in duels if winner(d) != side]:
         summary += f" (not on {', '.join(lost)})"
-    if tested := [d for d in duels if winner(d) == side and d.folds > 1]:
-        plain = sum(test.p < SIGNIFICANT for test in tested)
-        corrected = sum(test.p_corrected < SIGNIFICANT for test in tested)
-        summary += (
-            f". Leads with p < {SIGNIFICANT}: {plain} of {len(tested)} tested, and {corrected} "
-            "when the t-test is corrected"
-        )
-    elif all(d.folds == 1 for d in duels):
-        summary += ". A single split allows no t-test"
-    rows: list[list[Cell]] = [
-        [
-            *(task_of(d), winner(d), number(d.ours), number(d.theirs)),
-            number(d.difference, 4, sign=True),
-            *(*d.p_values(), str(d.folds)),
-        ]
-        for d in duels
-    ]
-    columns = ["task", "ahead", "compact", "rival", "difference", "p", "corrected p", "folds"]
-    return Evidence(holds, f"{summary}.", columns, rows, left=2)
+    if tested := [d for d in duels if winner(d) == side and not math.isnan(d.p)]:
+        plain, strict = sum(d.p < SIGNIFICANT for d in tested), sum(d.clear for d in tested)
+        summary += f". Leads with p < {SIGNIFICANT}: {plain} of {len(tested)} tested, and {strict} "
+        summary += "when the t-test is corrected"
+    return by_duels(holds, f"{summary}.", {task_of(d): d for d in duels}, "compact", "rival")

@@ -4,7 +4,7 @@ import itertools
 from collections.abc import Sequence
 from functools import partial
 
-from weka_compact.formatting import interval, number, p_value
+from weka_compact.formatting import number, p_value
 from weka_compact.replication.gaudette.duels import against_bow, evidence, winner, wins
 from weka_compact.replication.gaudette.experiments import (
     MAIN_TABLES,
@@ -13,10 +13,9 @@ from weka_compact.replication.gaudette.experiments import (
 )
 from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, curve_key, yardstick
 from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG, WORD_RATIOS
-from weka_compact.report.document import Cell
-from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, yes_no
+from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, ahead, by_duels
 from weka_compact.studies.comparison import compare
-from weka_compact.studies.estimates import merit, shown
+from weka_compact.studies.estimates import shown
 from weka_compact.studies.result import Key
 
 FAR_SLOWER = 2
@@ -73,20 +72,14 @@ def _time_grows_slowly(lookup: Lookup) -> Evidence:
 
 
 def _more_data_helps(sizes: Sequence[int], lookup: Lookup) -> Evidence:
-    found = lookup.need(curve_key(task, "compact", n) for task in BOOK_CURVES for n in sizes)
-    rows: list[list[Cell]] = []
-    met, gist = [], []
-    for task in BOOK_CURVES:
-        measure, keys = yardstick(task), [curve_key(task, "compact", n) for n in sizes]
-        lookup.need(keys, measure)
-        curve = [found[key].measures[measure] for key in keys]
-        steps = itertools.pairwise(merit(measure, point.value) for point in curve)
-        met.append(all(before < after for before, after in steps))
-        gist.append(f"{shown(measure)} {', '.join(number(point.value) for point in curve)}")
-        points = [interval(point.value, point.ci95) for point in curve]
-        rows.append([task, shown(measure), yes_no(met[-1]), *points])
-    columns = ["task", "measure", "improves", *(f"{n:,} reviews" for n in sizes)]
-    return Evidence(all(met), f"{'; '.join(gist)}.", columns, rows, left=3)
+    lookup.need(curve_key(task, "compact", n) for task in BOOK_CURVES for n in sizes)
+    duels = {}
+    for task, (fewer, more) in itertools.product(BOOK_CURVES, itertools.pairwise(sizes)):
+        keys, measure = [curve_key(task, "compact", n) for n in (more, fewer)], yardstick(task)
+        after, before = lookup.need(keys, measure).values()
+        duels[f"{shown(measure)}, {fewer:,} to {more:,} reviews"] = compare(after, before, measure)
+    summary = f"It improves at {(steps := ahead(duels.values()))} of {len(duels)} steps."
+    return by_duels(steps == len(duels), summary, duels, "more", "fewer")
 
 
 def _beats_selection(lookup: Lookup) -> Evidence:

@@ -27,11 +27,6 @@ def yardstick(task: str) -> str:
     return "auc" if task == "binary" else "mse"
 
 
-def short_name(key: Key) -> str:
-    """Of the main tables' datasets, only the product reviews are two tasks."""
-    return key.task_name if key.dataset == "products" else key.dataset
-
-
 def calibration_mark(key: Key) -> str:
     calibrated = key.source == THESIS and (key.dataset, key.task) in CALIBRATED_TASKS
     return " †" if calibrated else ""

@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 
-from weka_compact.formatting import interval, number
+from weka_compact.formatting import number
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS, published_keys
 from weka_compact.replication.gaudette.names import (
     ORDINAL_TUNING,
@@ -13,7 +13,7 @@ from weka_compact.replication.gaudette.names import (
 )
 from weka_compact.replication.published import THESIS
 from weka_compact.report.document import Cell
-from weka_compact.studies.claims import Claim, Evidence, Lookup, yes_no
+from weka_compact.studies.claims import Claim, Evidence, Lookup, ahead, by_duels
 from weka_compact.studies.comparison import compare
 from weka_compact.studies.estimates import merit, shown
 from weka_compact.studies.result import Key, Result
@@ -29,13 +29,8 @@ def _near(result: Result, best: Result) -> bool:
     return _merit(result) >= _merit(best) - best.measures[yardstick(best.key.task)].ci95
 
 
-def _value(result: Result) -> str:
-    found = result.measures[yardstick(result.key.task)]
-    return interval(found.value, found.ci95)
-
-
 def _shown(result: Result) -> str:
-    return f"{_value(result)} at {result.key.options['bins']} bins"
+    return f"{result.get(yardstick(result.key.task))} at {result.key.options['bins']} bins"
 
 
 def _grid(lookup: Lookup, keys: Iterable[Key]) -> dict[Key, Result]:
@@ -88,53 +83,38 @@ def _bins_matter_little(lookup: Lookup) -> Evidence:
 def _puk_is_best(lookup: Lookup) -> Evidence:
     found = lookup.need(published_keys("5.1"), "mse")
     learners = {key.options["learner"]: result for key, result in found.items()}
-    puk = learners["smo-puk"]
+    puk = learners.pop("smo-puk")
     ranked = sorted(learners, key=lambda name: -_merit(learners[name]))
-    rival = next(name for name in ranked if name != "smo-puk")
-    tests = {
-        name: ["", ""] if r is puk else compare(puk, r, "mse").p_values()
-        for name, r in learners.items()
-    }
-    p, corrected = tests[rival]
-    return Evidence(
-        _merit(puk) > _merit(learners[rival]),
-        f"PUK has {number(-_merit(puk))}, and the best of the rest, {rival}, "
-        f"{number(-_merit(learners[rival]))} (p {p}, corrected {corrected}).",
-        ["learner", "MSE", "p against PUK", "corrected p"],
-        [[name, _value(learners[name]), *tests[name]] for name in ranked],
+    duels = {name: compare(puk, learners[name], "mse") for name in ranked}
+    best = duels[ranked[0]]
+    summary = (
+        f"PUK has {number(best.ours)}, and its best rival, {ranked[0]}, {number(best.theirs)}."
     )
+    return by_duels(ahead(duels.values()) == len(duels), summary, duels, "PUK", "rival")
 
 
 def _bayes_net_keeps_up(lookup: Lookup) -> Evidence:
-    pair = ("bayesnet", "smo-poly")
+    pair, duels = ("bayesnet", "smo-poly"), {}
     keys = (grid_key(t, b, learner) for t in ORDINAL_TUNING for b in BIN_COUNTS for learner in pair)
     found = _grid(lookup, keys)
-    rows: list[list[Cell]] = []
-    met, gist = [], []
     for task in ORDINAL_TUNING:
         bayes, smo = (
             max((found[grid_key(task, bins, learner)] for bins in BIN_COUNTS), key=_merit)
             for learner in pair
         )
-        met.append(_near(bayes, smo))
-        gist.append(f"{number(-_merit(bayes))} against {number(-_merit(smo))} on {task[0]}")
-        tests = compare(bayes, smo, "mse").p_values()
-        rows.append([smo.key.task_name, yes_no(met[-1]), _shown(bayes), _shown(smo), *tests])
-    columns = ["task", "as good", "BayesNet's best MSE", "SMO's best MSE", "p", "corrected p"]
-    return Evidence(all(met), f"Its best MSE is {', and '.join(gist)}.", columns, rows, left=2)
+        duels[task[0]] = compare(bayes, smo, "mse")
+    gist = (f"{number(d.ours)} against {number(d.theirs)} on {name}" for name, d in duels.items())
+    holds = all(_near(duel.a, duel.b) for duel in duels.values())
+    return by_duels(holds, f"Its best MSE is {', and '.join(gist)}.", duels, "BayesNet", "SMO")
 
 
 def _bayes_net_is_faster(lookup: Lookup) -> Evidence:
     settings = ("bins=20 learner=bayesnet", "bins=32 learner=smo-poly")
     keys = [Key(THESIS, "speed", "scale-rhodes", "ordinal", "compact", s) for s in settings]
-    results = lookup.need(keys, "seconds").values()
-    bayes, smo = times = [result.measures["seconds"] for result in results]
-    return Evidence(
-        bayes.value < smo.value,
-        f"BayesNet takes {number(bayes.value, 2)} s, and SMO {number(smo.value, 2)} s.",
-        ["setting", "seconds for five folds"],
-        [[s, interval(t.value, t.ci95, 2)] for s, t in zip(settings, times, strict=True)],
-    )
+    bayes, smo = lookup.need(keys, "seconds").values()
+    duel = compare(bayes, smo, "seconds")
+    summary = f"BayesNet takes {number(duel.ours, 2)} s, and SMO {number(duel.theirs, 2)} s."
+    return by_duels(duel.lead > 0, summary, {"seconds for five folds": duel}, "BayesNet", "SMO")
 
 
 CLAIMS = (

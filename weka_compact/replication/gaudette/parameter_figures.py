@@ -6,7 +6,7 @@ from matplotlib.axes import Axes
 
 from weka_compact.formatting import number
 from weka_compact.replication import charts
-from weka_compact.replication.charts import COLOURS, MARKERS, Line, Panel, figure, lines
+from weka_compact.replication.charts import COLOURS, MARKERS, Line, Panel, lines
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS, thesis_keys
 from weka_compact.replication.gaudette.names import (
     BINARY_TUNING,
@@ -81,7 +81,7 @@ def _speed(run: Run, task: DatasetTask) -> Panel:
             r.measures["seconds"],
             r.measures[measure],
         )
-        for r in charts.finished(run, keys)
+        for r in run.finished(keys)
     ]
 
     def draw(axes: Axes) -> None:
@@ -127,10 +127,7 @@ def parameter_figures(run: Run) -> Section:
                 "prints no values for its figures, so they get no verdict. Its “Pang dataset” is "
                 "scale-rhodes."
             ),
-            *(
-                figure(run, f"Figure 5.{n}. {title}", panels, note)
-                for n, (title, panels, note) in enumerate(figures, 1)
-            ),
+            *charts.numbered(run, 5, figures),
             measured_values(
                 "The values behind Figures 5.1 to 5.8",
                 run.of_tables(THESIS, "bins", "speed"),

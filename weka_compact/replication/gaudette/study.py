@@ -10,7 +10,7 @@ from weka_compact.replication.gaudette.experiments import thesis_experiments
 from weka_compact.replication.gaudette.flaws import thesis_flaws
 from weka_compact.replication.gaudette.names import CALIBRATED_NOTE, calibration_mark
 from weka_compact.replication.gaudette.parameter_figures import parameter_figures
-from weka_compact.replication.gaudette.repeated_words import word_ratios
+from weka_compact.replication.gaudette.word_ratios import word_ratios
 from weka_compact.replication.published import THESIS, published
 from weka_compact.replication.setup import Setup
 from weka_compact.report.document import Block, tables_in

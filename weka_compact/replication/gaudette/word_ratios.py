@@ -5,23 +5,23 @@ strongly. A sentiment word should keep its side in other domains and a topic wor
 that is what is measured.
 """
 
-import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
 
 from weka_compact.features.compact import Lexicon
-from weka_compact.measures.splits import Fold
-from weka_compact.models.methods import Outcome
-from weka_compact.models.recipes import METHODS, Recipe
+from weka_compact.formatting import number
+from weka_compact.models.recipes import METHODS
 from weka_compact.replication.published import THESIS
 from weka_compact.replication.setup import Setup
+from weka_compact.report.document import Paragraph, Section, Table
 from weka_compact.studies.corpora import CorpusDataset
-from weka_compact.studies.datasets import Data
-from weka_compact.studies.designs import Design
+from weka_compact.studies.datasets import Dataset, NoData
+from weka_compact.studies.designs import GivenSplit
 from weka_compact.studies.experiment import Experiment
-from weka_compact.studies.jobs import Job
-from weka_compact.studies.result import Key, Result
+from weka_compact.studies.pages.tables import not_run
+from weka_compact.studies.result import Key, Result, caveats
+from weka_compact.studies.run import Run
 from weka_compact.text.counts import common_terms
 from weka_compact.text.documents import join
 
@@ -33,36 +33,27 @@ WORD_RATIOS = Key(THESIS, "7.2.2", "amazon-books", "binary", "word-ratios")
 
 
 @dataclass(frozen=True)
-class WithOthers:
-    """The first corpus, and after its rows those of the others, which only score words."""
-
-    corpora: list[CorpusDataset]
-
-    def load(self, recipe: Recipe) -> Data:
-        first, *_ = parts = [corpus.load(recipe) for corpus in self.corpora]
-        documents = join([part.documents for part in parts])
-        own, extra = np.split(np.arange(len(documents)), [len(first.documents)])
-        return dataclasses.replace(first, documents=documents, rows=own, extra=extra)
-
-
-class NoFolds(Design):
-    def split(self, data: Data) -> list[Fold]:
-        return []
-
-
 class WordRatios(Experiment):
-    def result(self, job: Job, data: Data, outcomes: list[Outcome]) -> Result:
-        compact = self.recipe.method().features
-        details = _study(*(compact.fit(job.data, rows) for rows in (data.usable, data.extra)))
+    """It trains no classifier, so planning it gives its result."""
+
+    others: tuple[Dataset, ...] = ()
+
+    def plan(self) -> Result:
+        try:
+            data, *others = (each.load(self.recipe) for each in (self.dataset, *self.others))
+        except NoData as reason:
+            return Result(self.key, "no-data", str(reason))
+        parts = data.documents, join([other.documents for other in others])
+        details = _study(*map(self.recipe.method().features.fit, parts))
         found = data.other_data or "", data.other_data is not None
         return Result(self.key, "done", *found, signature={"corpus": data.digest}, details=details)
 
 
 def word_ratio_experiment(setup: Setup, domains: tuple[str, ...]) -> Experiment:
     s, names = setup.settings, dict.fromkeys([WORD_RATIOS.dataset, *domains])
-    dataset = WithOthers([CorpusDataset(setup.library, n, "binary", s.tokeniser) for n in names])
+    books, *others = (CorpusDataset(setup.library, n, "binary", s.tokeniser) for n in names)
     recipe = METHODS["compact"].changed(min_count=s.min_count, min_documents=s.min_documents)
-    return WordRatios(WORD_RATIOS, dataset, recipe, NoFolds())
+    return WordRatios(WORD_RATIOS, books, recipe, GivenSplit(), others=tuple(others))
 
 
 def _study(here: Lexicon, elsewhere: Lexicon) -> dict:
@@ -89,3 +80,31 @@ def _study(here: Lexicon, elsewhere: Lexicon) -> dict:
         "repeated": group(strong & (ratios[ours] >= REPEATED)),
         "others": group(strong & (ratios[ours] < REPEATED)),
     }
+
+
+_TITLE = "Word ratios"
+_LISTS = {
+    "thesis_examples": "The words that section 7.2.2 names",
+    "highest": "The words with the most occurrences per document",
+}
+
+
+def word_ratios(run: Run) -> Section:
+    command, result = run.command(WORD_RATIOS.table), run.done(WORD_RATIOS)
+    if result is None:
+        return Section(_TITLE, not_run(command, run.of_tables(THESIS, WORD_RATIOS.table)))
+    columns = ["word", "per document", "documents", "precision"]
+
+    def cells(word: dict) -> list[str]:
+        ratio, score = number(word["ratio"], 2), number(word["score"])
+        return [word["word"], ratio, f"{word['documents']:,}", score]
+
+    tables = (
+        Table(caption, columns, [*map(cells, result.details[name])], 1, command, caveats([result]))
+        for name, caption in _LISTS.items()
+    )
+    lead = (
+        "A word's ratio is its occurrences in the Amazon book reviews over the number of reviews "
+        "that hold it. A precision of 1 is wholly positive, and 0 wholly negative."
+    )
+    return Section(_TITLE, [Paragraph(lead), *tables])

@@ -48,13 +48,8 @@ def verdict_section(studies: Sequence[Study], run: Run) -> Section:
     columns = ["values", *COMPARED, "agrees or close"]
     meanings: list[list[Cell]] = [[badge(verdict), _MEANINGS[verdict]] for verdict in VERDICTS]
     key = Table("The verdicts", ["verdict", "meaning"], meanings, left=2, prose=True)
-    by_study = (
-        Paragraph(
-            count_verdicts(r for r in run.judged if r.published.key.source == p.name) + ".",
-            f"{p.title}:",
-        )
-        for p in studies
-    )
+    rows = {s.title: [r for r in run.judged if r.published.key.source == s.name] for s in studies}
+    by_study = (Paragraph(f"{count_verdicts(each)}.", f"{name}:") for name, each in rows.items())
     return Section(
         "Verdicts",
         [
@@ -142,7 +137,8 @@ def overview_image(run: Run) -> bytes:
 
 def overview(run: Run) -> Section:
     def alt(metric: str, rows: list[Judged]) -> str:
-        return f"{_title(metric)}, measured against published: {count_verdicts(rows) or 'no results yet'}."
+        counts = count_verdicts(rows) or "no results yet"
+        return f"{_title(metric)}, measured against published: {counts}."
 
     scatters = [
         plot(draw, alt(m, _compared(run, m)), (3.4, 3.6)) for m, draw in _panels(run).items()
@@ -156,10 +152,7 @@ def overview(run: Run) -> Section:
         if (rows := [row for row in _compared(run, metric) if row.published.ci95])
     ]
     if gaps:
-        note = (
-            "A point agrees if it lies in its grey bar, the published interval. Whiskers "
-            "own intervals."
-        )
+        note = "A point agrees within its grey bar, the published interval. Whiskers are ours."
         marked = dict.fromkeys(f"† {row.caveat}" for row in run.published if row.caveat)
         blocks.append(
             Figure("The gaps, where an interval is published", gaps, notes=[note, *marked])

@@ -111,8 +111,7 @@ def measured_values(
 
     def cells(result: Result) -> list[Cell]:
         state = "other-data" if result.other_data else result.state
-        found = map(result.measures.get, measures)
-        values = [interval(e.value, e.ci95) if e else "" for e in found]
+        values = [str(result.measures.get(name, "")) for name in measures]
         names = result.key.task_name, result.key.method_name
         return [*names, badge(state), *values, str(result.folds or "")]
 
