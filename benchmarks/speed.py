@@ -43,13 +43,13 @@ class Bench:
     runs: int
 
     def train(self, name: str, part: object, *options: object) -> list[str]:
-        file, model = self.folder / f"{part}.csv", self.folder / f"{name}.model"
+        file, model = self.folder / f"{part}.csv", self.folder / f"{name}.wcm"
         if name in OURS:
             return python("weka_compact", "train", file, "-o", model, *OURS[name], *options)
         return python("benchmarks.peers", "train", name, file, model)
 
     def predict(self, name: str, part: object) -> list[str]:
-        files = self.folder / f"{name}.model", self.folder / f"{part}.csv"
+        files = self.folder / f"{name}.wcm", self.folder / f"{part}.csv"
         if name in OURS:
             return python("weka_compact", "predict", *files, "-o", self.folder / "out")
         return python("benchmarks.peers", "predict", name, *files, self.folder / "out")

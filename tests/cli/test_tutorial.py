@@ -31,3 +31,12 @@ def test_the_tutorial_runs(cli, tmp_path, monkeypatch, capfd):
     output = capfd.readouterr().out
     assert "[False]" in output
     assert "J48 pruned tree" in output
+
+
+def test_the_readme_shows_real_output(cli, monkeypatch, capfd):
+    monkeypatch.chdir(ROOT)
+    _, command, *shown, _ = blocks("../README.md", "console")[0].splitlines()
+    assert "\n".join(shown) in cli(*command.split()[2:]).out
+    [code] = blocks("../README.md", "python")
+    exec(code, {})
+    assert code.endswith(f"  # {capfd.readouterr().out}")

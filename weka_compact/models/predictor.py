@@ -111,8 +111,8 @@ class Learnt:
         return Hyperplane(weights, float(plane[1] + lowest @ weights))
 
     def stored(self, classes: tuple[str, ...], names: list[str]) -> WekaPredictor:
-        saved = find_release().version, serial.serialise(self.trained.classifier)
-        training = self.rows, self.labels, classes, tuple(names)
-        predictor = WekaPredictor(self.learner.command, *saved, *training)
+        version, saved = find_release().version, serial.serialise(self.trained.classifier)
+        fields: tuple = self.rows, self.labels, classes, tuple(names)
+        predictor = WekaPredictor(self.learner.command, version, saved, *fields)
         vars(predictor)["_trained"] = self.trained
         return predictor
