@@ -94,6 +94,17 @@ CONGRESS = Archive(
     "Thomas, Pang and Lee (2006), Get Out the Vote",
     "https://www.cs.cornell.edu/home/llee/data/convote/",
 )
+TWITTER_TEST = Archive(
+    "The thesis's test tweets", "testdata.manual.2009.05.25", _GO, encoding="latin-1"
+)
+TWITTER_TRAINING = Archive(
+    "The thesis's own training tweets",
+    "train.40000.2009.05.25",
+    _GO,
+    encoding="latin-1",
+    note=f", with the test tweets as {TWITTER_TEST.file} or in sentiment140-sample.zip; it has no"
+    " official download, and without it Twitter runs on a stand-in and gets no verdicts",
+)
 TWITTER_SAMPLE = Archive(
     "Sentiment140 sample, with the thesis's test tweets",
     "sentiment140-sample.zip",
@@ -108,6 +119,8 @@ TWITTER = Archive(
     "http://cs.stanford.edu/people/alecmgo/",
     sha256="004a3772c8a7ff9bbfeb875880f47f0679d93fc63e5cf9cff72d54a8a6162e57",
     encoding="latin-1",
+    note=f"; it is a stand-in for {TWITTER_TRAINING.file}, which you may put there instead, with"
+    f" {TWITTER_TEST.file}",
 )
 FRENCH = Archive(
     "French reviews of television series",

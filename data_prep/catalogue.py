@@ -1,9 +1,10 @@
 """One declaration per corpus."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 
-from data_prep import archives, readers
+from data_prep import archives, readers, tweets
 from data_prep.corpus import Document
 
 
@@ -19,6 +20,12 @@ class Source:
     family: str | None = None
     """The files to hold in memory for other corpora in the same archive."""
     stand_in: str | None = None
+    read: Callable[[readers.Files], Iterator[Document]] | None = None
+    """Replaces the dataset's reader."""
+    rest: tuple["Source", ...] = ()
+    """Where the rest of the corpus may be, in order of preference. One of them is needed."""
+    faults: Callable[[Sequence[Document]], list[str]] | None = None
+    """For want of a digest: how a copy differs from the thesis's. Any fault makes it a stand-in."""
 
 
 @dataclass(frozen=True)
@@ -34,6 +41,12 @@ class Dataset:
 _STARS = ("1", "2", "3", "4", "5")
 _SIDES = ("negative", "positive")
 _KITCHEN = "kitchen_&_housewares"
+_TEST_TWEETS = r"testdata\.manual\.2009\.05\.25"
+# This goes into reports, so it names no folder of this machine.
+_SUPPLY_TWEETS = (
+    f" For verdicts, put the thesis's {archives.TWITTER_TRAINING.file} in the folder named by"
+    " WEKA_COMPACT_MIRROR or in the cache's corpora folder (see `weka-compact corpora`)."
+)
 
 
 def _amazon(digest: str, *domains: str) -> Dataset:
@@ -42,10 +55,10 @@ def _amazon(digest: str, *domains: str) -> Dataset:
     return Dataset(readers.amazon, _STARS, "split", (source,))
 
 
-def _unlabeled(archive: archives.Archive, domain: str) -> Dataset:
-    # Despite the files' name, their reviews have ratings.
-    source = Source(archive, (rf"{domain}/unlabeled\.review",))
-    return Dataset(readers.amazon, _STARS, "split", (source,))
+def _amazon_large(category: str) -> Dataset:
+    source = Source(archives.AMAZON_LARGE, (rf"{category}/(unlabeled|all)\.review",))
+    read = partial(readers.amazon_category, f"amazon-large-{category}")
+    return Dataset(read, _STARS, "split", (source,))
 
 
 def _scale(digest: str, surname: str) -> Dataset:
@@ -115,21 +128,32 @@ DATASETS = {
     "congress-segment": _congress("543faf9919810ed1", readers.congress_segments),
     "congress-speaker": _congress("a372c2c024245959", readers.congress_speakers),
     "twitter": Dataset(
-        readers.twitter,
+        readers.drawn_tweets,
         _SIDES,
         "split",
         (
             Source(
+                archives.TWITTER_TRAINING,
+                (r"train\.40000\.2009\.05\.25",),
+                read=readers.tweets,
+                rest=(
+                    Source(archives.TWITTER_TEST, (_TEST_TWEETS,), read=readers.tweets),
+                    Source(archives.TWITTER_SAMPLE, (_TEST_TWEETS,), read=readers.tweets),
+                ),
+                faults=tweets.faults,
+            ),
+            Source(
                 archives.TWITTER_SAMPLE,
-                (r"training\.100000\.sample\.csv", r"testdata\.manual\.2009\.05\.25"),
+                (r"training\.100000\.sample\.csv", _TEST_TWEETS),
                 ("cd4ed99831c0364b",),
-                stand_in="Tweets drawn from Sentiment140 stand in for the thesis's training set.",
+                stand_in="Tweets drawn from Sentiment140 stand in for the thesis's training set."
+                + _SUPPLY_TWEETS,
             ),
             Source(
                 archives.TWITTER,
                 (r"training\.1600000\.[\w.]+\.csv", r"testdata\.manual\.[\d.]+\.csv"),
                 stand_in="Tweets drawn from Sentiment140, and its later test set, stand in for"
-                " the thesis's.",
+                " the thesis's." + _SUPPLY_TWEETS,
             ),
         ),
         fixed_split=True,
@@ -147,10 +171,13 @@ DATASETS = {
             ),
         ),
     ),
-    "amazon-large-books": _unlabeled(archives.AMAZON_LARGE, "books"),
-    "amazon-large-music": _unlabeled(archives.AMAZON_LARGE, "music"),
-    "amazon-large-dvd": _unlabeled(archives.AMAZON_LARGE, "dvd"),
-    "amazon-dvd-unlabeled": _unlabeled(archives.AMAZON, "dvd"),
+    "amazon-large-books": _amazon_large("books"),
+    "amazon-large-music": _amazon_large("music"),
+    "amazon-large-dvd": _amazon_large("dvd"),
+    # Despite the file's name, its reviews have ratings.
+    "amazon-dvd-unlabeled": Dataset(
+        readers.amazon, _STARS, "split", (Source(archives.AMAZON, (r"dvd/unlabeled\.review",)),)
+    ),
     "hotel-reviews": Dataset(
         readers.hotels,
         _STARS,

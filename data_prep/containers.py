@@ -1,4 +1,4 @@
-"""Walk the files inside an archive or folder, without unpacking anything to disk."""
+"""Walk the files in an archive or folder, or one plain file, without unpacking to disk."""
 
 import functools
 import io
@@ -38,8 +38,11 @@ def members(path: Path, pattern: str) -> Members:
     elif path.suffix == ".xz":
         with lzma.open(path) as unpacked:
             yield path.stem, unpacked
-    else:
+    elif path.suffix == ".gz":
         yield from _tar_members(path, pattern)
+    else:
+        with path.open("rb") as stream:
+            yield path.name, stream
 
 
 def _tar_members(path: Path, pattern: str) -> Members:

@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 
 from data_prep import checks, containers, download, locations, readers
 from data_prep.catalogue import DATASETS, NAMES, Source
-from data_prep.corpus import Corpus, CorpusUnavailable
+from data_prep.corpus import Corpus, CorpusUnavailable, Document
 
 
 class _Unusable(Exception):
@@ -22,20 +22,23 @@ def load(name: str, progress: bool = False) -> Corpus:
     if name not in DATASETS:
         raise CorpusUnavailable(f"No corpus is named {name!r}. Choose from {', '.join(NAMES)}.")
     sources = DATASETS[name].sources
-    problems = []
+    problems: list[str] = []
+    passed_over: list[str] = []
     for source in sources:
         for copy in locations.copies(source.archive):
             try:
-                return _read(name, source, copy)
+                return _read(name, source, copy, passed_over)
             except _Unusable as problem:
                 problems.append(str(problem))
+                if source.stand_in is None:
+                    passed_over.append(str(problem))
 
     official = sources[-1]
     archive = official.archive
     if locations.downloadable(archive) and not (locations.cache() / archive.file).exists():
         try:
             path = download.fetch(archive, progress)
-            return _read(name, official, locations.Copy(path, archive.encoding))
+            return _read(name, official, locations.Copy(path, archive.encoding), passed_over)
         except download.DownloadFailed as cause:
             problems.append(f"The download failed ({cause})")
         except _Unusable as problem:
@@ -46,18 +49,22 @@ def load(name: str, progress: bool = False) -> Corpus:
     raise CorpusUnavailable(f"{problems[0]}. {locations.instructions(archive)}")
 
 
-def _read(name: str, source: Source, copy: locations.Copy) -> Corpus:
+def _read(name: str, source: Source, copy: locations.Copy, passed_over: list[str]) -> Corpus:
+    """`passed_over` says why copies of the thesis's own data could not be used."""
     import numpy as np
 
     dataset = DATASETS[name]
-    try:
-        documents, digest = checks.canonical(dataset.read(_files(source, copy)), dataset.tokeniser)
-    except containers.DAMAGE as error:
-        raise _Unusable(f"{copy.path} is damaged or unreadable ({error})") from error
-    except (ValueError, LookupError, csv.Error) as error:
-        raise _Unusable(f"{copy.path} is not in its authors' format ({error})") from error
-    if not documents:
-        raise _Unusable(f"{copy.path} holds no documents of {name}")
+    documents, origin = _documents(name, source, copy), copy.path.name
+    if source.rest:
+        rest, other = _rest(name, source, copy)
+        documents += rest
+        origin += f" and {other.path.name}"
+    documents, digest = checks.canonical(documents, dataset.tokeniser)
+    stand_in = source.stand_in
+    if stand_in and passed_over:
+        stand_in += f" Your copy was not used: {passed_over[0]}."
+    elif source.faults and (faults := source.faults(documents)):
+        stand_in = f"The data in {origin} is not the thesis's: {'; '.join(faults)}."
     texts, labels, positive, test = zip(*documents, strict=True)
     return Corpus(
         name=name,
@@ -69,8 +76,34 @@ def _read(name: str, source: Source, copy: locations.Copy) -> Corpus:
         tokeniser=dataset.tokeniser,
         digest=digest,
         intact=not source.digests or digest in source.digests,
-        stand_in=source.stand_in,
+        stand_in=stand_in,
     )
+
+
+def _documents(name: str, source: Source, copy: locations.Copy) -> list[Document]:
+    read = source.read or DATASETS[name].read
+    try:
+        documents = list(read(_files(source, copy)))
+    except containers.DAMAGE as error:
+        raise _Unusable(f"{copy.path} is damaged or unreadable ({error})") from error
+    except (ValueError, LookupError, csv.Error) as error:
+        raise _Unusable(f"{copy.path} is not in its authors' format ({error})") from error
+    if not documents:
+        raise _Unusable(f"{copy.path} holds no documents of {name}")
+    return documents
+
+
+def _rest(name: str, source: Source, copy: locations.Copy) -> tuple[list[Document], locations.Copy]:
+    """The documents that complete a copy, and where they were found."""
+    problems = []
+    for rest in source.rest:
+        for other in locations.copies(rest.archive):
+            try:
+                return _documents(name, rest, other), other
+            except _Unusable as problem:
+                problems.append(str(problem))
+    wanted = " or ".join(rest.archive.file for rest in source.rest)
+    raise _Unusable(problems[0] if problems else f"{copy.path} needs {wanted} beside it")
 
 
 def _files(source: Source, copy: locations.Copy) -> readers.Files:
@@ -90,4 +123,5 @@ def _files(source: Source, copy: locations.Copy) -> readers.Files:
 
 
 def _as_glob(pattern: str) -> str:
+    pattern = re.sub(r"(.*)\((\w+)\|(\w+)\)(.*)", r"\1\2\4 or \1\3\4", pattern)
     return re.sub(r"(\\w|\[.*?\])[+*](\[YN\])?", "*", pattern).replace("\\", "")

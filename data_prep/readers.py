@@ -3,13 +3,16 @@
 A reader is given its files in any order. It raises ValueError or LookupError on other contents.
 """
 
+import contextlib
 import csv
 import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from itertools import islice
 from pathlib import PurePosixPath
 
+from data_prep import table
 from data_prep.corpus import Document
 
 Files = Iterable[tuple[PurePosixPath, Iterable[str]]]
@@ -41,6 +44,36 @@ def amazon(files: Files) -> Iterator[Document]:
                 fields[line] = "\n".join(_until(lines, f"</{line[1:]}")).strip()
             elif line == "</review>":
                 yield from _starred(fields.pop("<review_text>"), float(fields.pop("<rating>")))
+
+
+def amazon_category(name: str, files: Files) -> Iterator[Document]:
+    """One of `all.review` and `unlabeled.review`, which overlap.
+
+    A file with Table 2.1's number of reviews is the thesis's. Failing that, `all.review` is the
+    whole category that section 2.2 describes. Either may come first, and the archive is too large
+    to walk twice.
+    """
+    published = int(table.row(name)["documents"])
+    reviews: list[Document] = []
+    fault: Exception | None = None
+    seen_all = False
+    for path, lines in files:
+        if len(reviews) == published:
+            continue
+        if seen_all:
+            with contextlib.suppress(ValueError, LookupError):
+                rival = list(islice(amazon([(path, lines)]), published + 1))
+                if len(rival) == published:
+                    reviews, fault = rival, None
+        else:
+            seen_all, reviews, fault = path.name == "all.review", [], None
+            try:
+                reviews = list(amazon([(path, lines)]))
+            except (ValueError, LookupError) as error:
+                fault = error  # It does not matter if the other file is then chosen.
+    if fault:
+        raise fault
+    yield from reviews
 
 
 def _until(lines: Iterator[str], end: str) -> Iterator[str]:
@@ -108,23 +141,34 @@ def _speech(path: PurePosixPath, text: str) -> Document:
     return _binary(text, path.stem.endswith("Y"), path.parent.name == "test_set")
 
 
-def twitter(files: Files) -> Iterator[Document]:
-    """Every test tweet, and a fixed draw of training tweets as large as the thesis's.
+_TWEET_IS_POSITIVE = {"0": False, "2": True, "4": True}
+
+
+def tweets(files: Files) -> Iterator[Document]:
+    """Rows of label, id, date, query, user and text, as CSV or separated by `;;`.
 
     Neutral test tweets (label 2) count as positive, as Table 6.11's majority value needs.
     """
+    for path, lines in files:
+        test = path.name.startswith("testdata")
+        filled = filter(None, lines)
+        rows = csv.reader(filled) if path.suffix == ".csv" else (x.split(";;", 5) for x in filled)
+        for number, row in enumerate(rows, 1):
+            if len(row) != 6 or row[0] not in _TWEET_IS_POSITIVE:
+                raise ValueError(f"row {number} is not six fields that start with 0, 2 or 4")
+            yield _binary(row[5], _TWEET_IS_POSITIVE[row[0]], test)
+
+
+def drawn_tweets(files: Files) -> Iterator[Document]:
+    """Every test tweet, and a fixed draw of training tweets as large as the thesis's."""
     import numpy as np
 
     training: dict[bool, list[str]] = {False: [], True: []}
-    for path, lines in files:
-        filled = filter(None, lines)
-        rows = csv.reader(filled) if path.suffix == ".csv" else (x.split(";;", 5) for x in filled)
-        for label, _, _, _, _, text in rows:
-            positive = {"0": False, "2": True, "4": True}[label]
-            if path.name.startswith("testdata"):
-                yield _binary(text, positive, test=True)
-            else:
-                training[positive].append(text)
+    for tweet in tweets(files):
+        if tweet.test:
+            yield tweet
+        else:
+            training[tweet.positive].append(tweet.text)
     for positive, texts in training.items():
         texts.sort()
         # NumPy promises that RandomState's stream, unlike Generator's, never changes.

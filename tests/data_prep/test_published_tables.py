@@ -7,8 +7,9 @@ from importlib.resources import files
 import numpy as np
 import pytest
 
-from data_prep import NAMES
+from data_prep import NAMES, tweets
 from data_prep.checks import tokens
+from data_prep.corpus import Document
 
 TABLE = {
     (row["dataset"], row["part"]): row
@@ -40,7 +41,8 @@ def assert_word_counts(counts, row, statistics=("min", "max", "median", "mean"))
 @pytest.mark.parametrize("name", [x for x in NAMES if not re.search("large|unlabeled", x)])
 def test_the_copy_at_hand_is_intact(corpus, name):
     assert corpus(name).intact
-    assert (corpus(name).stand_in is not None) == (name in ("twitter", "french", "hotel-reviews"))
+    if name != "twitter":  # That depends on whether its training file was supplied.
+        assert (corpus(name).stand_in is not None) == (name in ("french", "hotel-reviews"))
 
 
 @pytest.mark.parametrize(
@@ -96,12 +98,24 @@ def test_the_thesis_has_one_speaker_fewer(corpus, part, lost_vote_is_no):
 
 def test_twitter_test_set_counts_33_neutral_tweets_as_positive(corpus):
     twitter, row = corpus("twitter"), TABLE["twitter", "test"]
-    if "later test set" in twitter.stand_in:
+    if "later test set" in (twitter.stand_in or ""):
         pytest.skip("needs the thesis's test tweets, which are in sentiment140-sample.zip")
     negative = ~twitter.positive[twitter.test]
     assert len(negative) == int(row["documents"])
     assert (negative.sum() + 33) / len(negative) == float(row["negative_share"])
     assert_word_counts(word_counts(twitter, "test"), row)
+
+
+def test_the_stand_in_has_the_thesis_test_tweets_but_would_fail_the_training_check(corpus):
+    twitter = corpus("twitter")
+    if "stand in for the thesis's training set" not in (twitter.stand_in or ""):
+        pytest.skip("needs the stand-in drawn from sentiment140-sample.zip")
+    assert twitter.digest == "cd4ed99831c0364b"
+    columns = twitter.texts, twitter.labels, twitter.positive, twitter.test
+    assert tweets.faults([Document(*row) for row in zip(*columns, strict=True)]) == [
+        "most words in the training set is 46 where Table 2.1 has 37",
+        "mean words in the training set is 13.74 where Table 2.1 has 14.2",
+    ]
 
 
 def test_amazon_all_is_the_four_domains(corpus):

@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from data_prep import CorpusUnavailable, load, readers
+from data_prep import CorpusUnavailable, containers, load, readers, table
 
 
 def rows(corpus):
@@ -55,6 +55,44 @@ def test_large_amazon_is_latin_1_and_has_no_three_star_reviews(mirror, pack):
     music = load("amazon-large-music")
     assert rows(music) == [("Olé", "4", True)]
     assert music.intact
+
+
+UNLABELED = {"sorted_data/dvd/unlabeled.review": review(4, "Spare") * 2}
+ALL = {"sorted_data/dvd/all.review": review(4, "Spare") * 2 + review(1, "Picked")}
+BROKEN_ALL = {"sorted_data/dvd/all.review": review(9, "Odd")}
+BROKEN_UNLABELED = {"sorted_data/dvd/unlabeled.review": review(9, "Odd")}
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    ("files", "published", "picked"),
+    [
+        (ALL, 2, ["Picked"]),
+        (UNLABELED, 3, []),
+        (ALL | UNLABELED, 1, ["Picked"]),
+        (ALL | UNLABELED, 2, []),
+        (ALL | UNLABELED, 3, ["Picked"]),
+        (BROKEN_ALL | UNLABELED, 2, []),
+        (ALL | BROKEN_UNLABELED, 2, ["Picked"]),
+    ],
+)
+def test_large_amazon_takes_the_file_of_the_published_size_or_else_all_in_one_pass(
+    mirror, pack, monkeypatch, order, files, published, picked
+):
+    path = pack(mirror / "unprocessed.tar.gz", dict(list(files.items())[::order]))
+    opened, members = [], containers.members
+    monkeypatch.setattr(containers, "members", lambda *x: opened.append(x[0]) or members(*x))
+    monkeypatch.setattr(table, "row", {"amazon-large-dvd": {"documents": published}}.get)
+    assert sorted(load("amazon-large-dvd").texts) == [*picked, "Spare", "Spare"]
+    assert opened == [path]
+
+
+def test_large_amazon_says_what_is_wrong_with_a_category(mirror, pack):
+    pack(mirror / "unprocessed.tar.gz", BROKEN_ALL)
+    with pytest.raises(CorpusUnavailable, match=r"9\.0 is not a rating"):
+        load("amazon-large-dvd")
+    with pytest.raises(CorpusUnavailable, match=r"music/unlabeled\.review or music/all\.review"):
+        load("amazon-large-music")
 
 
 def test_a_review_without_a_rating_does_not_take_its_neighbours(mirror, pack):
