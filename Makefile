@@ -14,7 +14,8 @@ DATASETS := amazon amazon-electronics amazon-dvd amazon-books amazon-kitchen ama
 	scale scale-schwartz scale-berardinelli scale-renshaw scale-rhodes \
 	polarity snippets products subjectivity congress congress-segment congress-speaker \
 	twitter french amazon-large
-STUDIES := main-tables chapter-4 chapter-5 curves selection word-ratios sensitivity adaptation
+STUDIES := main-tables chapter-4 chapter-5 curves selection word-ratios settling controls \
+	sensitivity duplicates misses adaptation
 TABLES := $(addprefix table-,4.1 5.1 $(addprefix 6.,1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18))
 TASKS := help install quickstart test lint doctor reproduce report crosscheck \
 	crosscheck-javabridge bench bench-fold compare ablation java lock
@@ -24,7 +25,7 @@ TASKS := help install quickstart test lint doctor reproduce report crosscheck \
 help: ## List the targets
 	@awk -F ':.*## ' '/^[a-z-]+:.*## / { printf "  %-22s %s\n", $$1, $$2 }' Makefile
 	@printf '\nOne dataset:\n'; echo $(DATASETS) | fold -s -w 94 | sed 's/^/  /'
-	@printf '\nOne study:\n  %s\n' '$(STUDIES)'
+	@printf '\nOne part:\n'; echo $(STUDIES) | fold -s -w 94 | sed 's/^/  /'
 	@printf '\nOne table:\n  table-4.1 table-5.1 table-6.1 ... table-6.18\n'
 	@printf '\nOUT=DIR names the result folder, and ARGS="--full --seed 2" passes options on.\n'
 

@@ -1,3 +1,4 @@
+from weka_compact.adaptation.material import NO_LABEL, Domain, Material
 from itertools import islice
 
 import numpy as np
@@ -7,7 +8,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.naive_bayes import MultinomialNB
 
-from weka_compact.adaptation.material import adapt, cap_warning
+from weka_compact.adaptation.material import adapt, cautions
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM, em_steps
 from weka_compact.adaptation.recipes import Tuning, adapters
 from weka_compact.errors import InputError
@@ -65,8 +66,20 @@ def test_long_documents_do_not_underflow():
 
 
 def test_the_cap_is_reported_only_when_it_is_hit(material):
-    assert "cap of 1 iterations" in cap_warning(em_model(material, max_iterations=1))
-    assert cap_warning(em_model(material)) is None
+    assert "cap of 1 iterations" in said(material, max_iterations=1)
+    assert said(material) == ""
+
+
+def said(material, **settings):
+    recipe = adapters(Tuning(NaiveBayesEM(**settings)))["nb-em"]
+    return " ".join(cautions(material, recipe, adapt(material, recipe)))
+
+
+def test_a_model_that_gives_nearly_every_document_one_class_is_warned_of(corpus):
+    films = corpus("polarity")
+    labels = np.where(np.arange(2000) < 100, films.positive, NO_LABEL)
+    material = Material((), Domain(films.texts, labels), films.classes)
+    assert "of the target's unlabelled documents" in said(material, weight=0.1)
 
 
 @pytest.mark.parametrize(

@@ -10,7 +10,7 @@ from sklearn.metrics import roc_auc_score
 import weka_compact as wc
 from weka_compact.measures import statistics
 from weka_compact.measures.quality import auc
-from weka_compact.measures.splits import cross_validation, holdout, learner_sample
+from weka_compact.measures.splits import cross_validation, grouped_folds, holdout, learner_sample
 from weka_compact.models.model import decide
 
 PAIRS = st.lists(st.tuples(st.integers(0, 4), st.integers(0, 4)), min_size=1, max_size=14)
@@ -70,11 +70,24 @@ def test_intervals_and_tests_equal_scipys():
     assert statistics.half_width(a) == pytest.approx((high - low) / 2)
     gaps = a[:20] - b[:20]
     plain = stats.ttest_rel(a[:20], b[:20])
-    assert statistics.paired_t_test(gaps) == pytest.approx(plain.pvalue)
+    assert statistics.paired_t_test(gaps) == pytest.approx((plain.pvalue, np.ptp(plain.confidence_interval()) / 2))
     shrunk = abs(plain.statistic) / np.sqrt(1 + 20 / 9)
-    assert statistics.paired_t_test(gaps, 1 / 9) == pytest.approx(2 * stats.t.sf(shrunk, 19))
+    assert statistics.paired_t_test(gaps, 1 / 9)[0] == pytest.approx(2 * stats.t.sf(shrunk, 19))
     right = np.arange(20) < 15
     assert statistics.mcnemar(right, ~right) == pytest.approx(stats.binomtest(5, 20).pvalue)
+
+
+def test_holms_correction_steps_down_and_never_falls():
+    assert statistics.holm([0.04, 0.01, 0.03, 0.6]) == pytest.approx([0.09, 0.04, 0.09, 0.6])
+    assert statistics.holm([0.7, 0.8]) == [1, 1]
+
+
+def test_grouped_folds_keep_a_group_on_one_side():
+    groups = np.random.RandomState(0).randint(17, size=200)
+    folds = grouped_folds(groups, 5, 2, seed=1)
+    assert sorted(np.concatenate([fold.test for fold in folds[5:]])) == list(range(200))
+    assert not any(np.isin(groups[fold.test], groups[fold.train]).any() for fold in folds)
+    assert len({fold.digest for fold in folds}) == 10
 
 
 def test_each_round_of_folds_tests_every_document_once():

@@ -61,7 +61,7 @@ def test_a_comparison_picks_its_test(run):
         found = compare(a, b)
         assert (found.folds, np.isnan(found.p_corrected)) == (1, True)
         assert 0 < found.p == found.p_strict < 1
-        assert np.isnan(compare(a, b, "auc").p)
+        assert compare(a, b, "auc").verdict == "better"
 
 
 def test_too_few_documents_are_no_data(run):

@@ -1,6 +1,6 @@
 """A user's own domains: which methods apply to them, and a model from any one."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -21,6 +21,8 @@ from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 
 NO_LABEL = -1
+ONE_SIDED = 0.9
+_ENOUGH_TO_TELL = 30  # documents
 
 
 @dataclass(frozen=True, eq=False)
@@ -110,23 +112,30 @@ def adapt(material: Material, recipe: Recipe) -> Model:
     return fitted.model(recipe.analyser(), described)
 
 
-def cap_warning(model: Model) -> str | None:
-    """A warning, if EM stopped only because it ran out of iterations."""
-    facts = model.about["adaptation"]
-    if not facts.get("capped"):
-        return None
-    return (
-        f"EM reached its cap of {facts['iterations']} iterations before it converged. Raise the "
-        "cap, or epsilon."
-    )
-
-
-def assumption(material: Material, recipe: Recipe) -> str | None:
-    """A warning, if the method had to guess how many target documents are positive."""
-    if not isinstance(recipe.method(), SelfTraining) or len(material.known):
-        return None
-    share = np.concatenate([source.labels for source in material.sources]).mean()
-    return (
-        f"With no target labels, self-training assumes that {share:.0%} of the target is "
-        f"{material.classes[1]!r}, as in the sources. If it is not, label a random sample of it."
-    )
+def cautions(material: Material, recipe: Recipe, model: Model) -> Iterator[str]:
+    """What a user should know before trusting an adapted model."""
+    facts, labels = model.about["adaptation"], material.known.labels
+    if facts.get("capped"):
+        yield (
+            f"EM reached its cap of {facts['iterations']} iterations before it converged. Raise "
+            "--em-iterations or --em-epsilon."
+        )
+    if isinstance(recipe.method(), SelfTraining) and not len(labels):
+        share = np.concatenate([source.labels for source in material.sources]).mean()
+        yield (
+            f"With no target labels, self-training assumes that {share:.0%} of the target is "
+            f"{material.classes[1]!r}, as in the sources. If it is not, label a random sample of it."
+        )
+    data = material.load(recipe).documents
+    rows = data.members(len(material.sources))[material.known.others(len(material.target.texts))]
+    if len(rows) >= _ENOUGH_TO_TELL:
+        sizes = np.bincount(model.predict(data.counts.rows(rows))[0], minlength=2)
+        side, share = sizes.argmax(), sizes.max() / len(rows)
+        expected = np.mean(labels == side) if len(labels) else 0.5
+        if share >= ONE_SIDED and 1 - share < (1 - expected) / 2:
+            known = f", against {expected:.0%} of the labelled ones" * bool(len(labels))
+            yield (
+                f"The model calls {share:.0%} of the target's unlabelled documents "
+                f"{material.classes[side]!r}{known}. Unless they are that one-sided, it has learnt "
+                "little: try another --method or its default settings, or label more documents."
+            )

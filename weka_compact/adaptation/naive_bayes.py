@@ -54,6 +54,7 @@ class NaiveBayesEM(Adapter):
     epsilon: float = defaults.EM_EPSILON
     max_iterations: int = defaults.EM_ITERATIONS
     min_count: int = NGRAM_MIN_COUNT
+    min_documents: int = 1
     target_labels = "needed"
     reads_unlabelled = True
     reads_sources = False
@@ -68,7 +69,8 @@ class NaiveBayesEM(Adapter):
 
     def fit(self, domains: Domains, known: Known) -> Fitted:
         require_both_classes(known, domains.classes)
-        vocabulary, rows = once(domains, ("em", self.min_count), lambda: self._presence(domains))
+        rule = "em", self.min_count, self.min_documents
+        vocabulary, rows = once(domains, rule, lambda: self._presence(domains))
         unlabelled = rows[known.others(rows.shape[0])]
         steps = em_steps(rows[known.rows], known.labels, unlabelled, self.weight)
         (model, objective), iterations, converged = next(steps), 0, False
@@ -79,7 +81,7 @@ class NaiveBayesEM(Adapter):
         return Fitted(vocabulary, model, domains.classes, about=facts)
 
     def _presence(self, domains: Domains) -> tuple[Vocabulary, sp.csr_array]:
-        vocabulary = Vocabulary(domain_vocabulary(domains.target, self.min_count))
+        vocabulary = Vocabulary(domain_vocabulary(domains.target, self.min_count, self.min_documents))
         if not len(vocabulary.terms):
             raise InputError(
                 f"No term occurs at least {self.min_count} times in the target. Give more of its "

@@ -23,9 +23,10 @@ def pool(domains: Domains) -> Documents:
     return once(domains, "pool", lambda: join(domains.sources))
 
 
-def domain_vocabulary(counts: Counts, min_count: int) -> pa.StringArray:
-    """The terms that occur at least `min_count` times."""
-    return take(counts.terms, np.flatnonzero(counts.matrix.sum(axis=0) >= min_count))
+def domain_vocabulary(counts: Counts, min_count: int, min_documents: int = 1) -> pa.StringArray:
+    """The terms that occur at least so often, in at least so many documents."""
+    widely = np.bincount(counts.matrix.indices, minlength=len(counts.terms)) >= min_documents
+    return take(counts.terms, np.flatnonzero((counts.matrix.sum(axis=0) >= min_count) & widely))
 
 
 @dataclass(frozen=True)

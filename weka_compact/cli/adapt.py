@@ -105,10 +105,8 @@ def adapt(
             show(*adapt_page.what_applies(material, recipes, method))
     recipe = recipes[method]
     model = interruptibly(lambda: adapting.adapt(material, recipe))
-    if warning := adapting.cap_warning(model):
-        warn(f"{warning} See --em-iterations and --em-epsilon.")
-    if assumption := adapting.assumption(material, recipe):
-        warn(assumption)
+    for warning in adapting.cautions(material, recipe, model):
+        warn(warning)
     save(model, out)
     reads = ", which read the unlabelled target text" if recipe.method().reads_unlabelled else ""
     say(f"Wrote {out}: {method}{reads}.")

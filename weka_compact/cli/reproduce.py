@@ -18,8 +18,8 @@ Names = Annotated[
     Argument(
         metavar="[DATASET|TABLE]...",
         help="Datasets (polarity), families (amazon), tables (6.1) or groups (main-tables, "
-        "chapter-4, chapter-5, curves, selection, word-ratios, sensitivity, adaptation). "
-        "Default: the whole thesis.",
+        "chapter-4, chapter-5, curves, selection, word-ratios, controls, sensitivity, "
+        "adaptation). Default: the whole thesis.",
     ),
 ]
 

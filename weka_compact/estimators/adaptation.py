@@ -62,9 +62,8 @@ class AdaptedClassifier(TextClassifier):
             self.scores_ = {r.key.method: r.measures["accuracy"].value for r in ranked}
         recipe = recipe_named(self.method_, recipes)
         self.model_, self.labels_ = adapting.adapt(material, recipe), labels
-        for warning in (adapting.cap_warning(self.model_), adapting.assumption(material, recipe)):
-            if warning:
-                warnings.warn(warning, stacklevel=2)
+        for warning in adapting.cautions(material, recipe, self.model_):
+            warnings.warn(warning, stacklevel=2)
         return self
 
 

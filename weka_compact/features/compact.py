@@ -105,3 +105,15 @@ class Compact(Features):
             negative,
             documents,
         )
+
+
+@dataclass(frozen=True)
+class Unrepeated(Compact):
+    """Compact features without the words that repeat within their documents (section 7.2.2)."""
+
+    most_per_document: float = 2.0
+
+    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Lexicon:
+        once = tally[0] + tally[1] < self.most_per_document * tally[2]
+        kept = self.rare.keep(terms, tally[0] + tally[1], tally[2] * once)
+        return self.lexicon(take(terms, kept), tally[:, kept], tally[:2].sum(axis=1))

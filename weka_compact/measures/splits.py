@@ -53,6 +53,19 @@ def cross_validation(
     return result
 
 
+def grouped_folds(groups: np.ndarray, folds: int, repeats: int, seed: int) -> list[Fold]:
+    """Folds that keep each group whole. Groups go in random order to the smallest fold so far."""
+    group, result = np.unique(groups, return_inverse=True)[1], []
+    sizes = np.bincount(group)
+    for repeat in range(repeats):
+        held, fold_of = np.zeros(folds, int), np.empty(len(sizes), int)
+        for chosen in shuffled(len(sizes), seed, repeat):
+            fold_of[chosen] = held.argmin()
+            held[fold_of[chosen]] += sizes[chosen]
+        result += [fixed_split(fold_of[group] == k, seed) for k in range(folds)]
+    return result
+
+
 def fixed_split(test: np.ndarray, seed: int) -> Fold:
     """A given split. Training rows are shuffled, as corpora come sorted by label."""
     order = shuffled(len(test), seed)

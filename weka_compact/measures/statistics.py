@@ -19,16 +19,19 @@ def mean(values: Sequence[float]) -> float:
     return float(defined.mean()) if len(defined) else float("nan")
 
 
-def half_width(values: Sequence[float], folds: int | None = None) -> float:
-    """Student's half-width over folds taken as independent, as in the thesis.
-
-    With `folds`, it is the half-width that so many folds of the same spread would give.
-    """
+def half_width(values: Sequence[float]) -> float:
+    """Student's half-width over folds taken as independent, as in the thesis."""
     defined = _defined(values)
     if len(defined) < 2:
         return float("nan")
-    n = folds or len(defined)
+    n = len(defined)
     return float(stdtrit(n - 1, 0.975) * defined.std(ddof=1) / np.sqrt(n))
+
+
+def rescaled(half_width: float, folds: int, wanted: int) -> float:
+    """The half-width that `wanted` folds of the same spread would give."""
+    student = stdtrit(wanted - 1, 0.975) / stdtrit(folds - 1, 0.975)
+    return float(half_width * student * np.sqrt(folds / wanted))
 
 
 def bootstrap_half_width(statistic: Callable[[np.ndarray], float], size: int) -> float:
@@ -38,17 +41,28 @@ def bootstrap_half_width(statistic: Callable[[np.ndarray], float], size: int) ->
     return float(np.ptp(np.percentile(values, [2.5, 97.5])) / 2) if len(values) else float("nan")
 
 
-def paired_t_test(differences: np.ndarray, test_to_train: float = 0) -> float:
-    """The two-sided p-value that the mean of the folds' differences is 0.
+def paired_t_test(
+    differences: np.ndarray, test_to_train: float = 0, variance: float = 0
+) -> tuple[float, float]:
+    """The two-sided p-value that the folds' mean difference is 0, and its 95% half-width.
 
     Training sets overlap, so the plain test is too eager. Nadeau and Bengio (2003) correct it by
-    scaling the variance by 1/n + test/train in place of 1/n.
+    scaling the variance by 1/n + test/train in place of 1/n. `variance` is any that folds share.
     """
     differences = _defined(differences)
     if (n := len(differences)) < 2:
-        return float("nan")
-    gap, error = abs(differences.mean()), np.sqrt(differences.var(ddof=1) * (1 / n + test_to_train))
-    return float(2 * stdtr(n - 1, -gap / error) if error else gap == 0)
+        return float("nan"), float("nan")
+    error = np.sqrt(differences.var(ddof=1) * (1 / n + test_to_train) + variance)
+    gap = abs(differences.mean())
+    p = 2 * stdtr(n - 1, -gap / error) if error else gap == 0
+    return float(p), float(stdtrit(n - 1, 0.975) * error)
+
+
+def holm(p_values: Sequence[float]) -> list[float]:
+    """Each p-value, allowing for how many were tested (Holm 1979)."""
+    order = np.argsort(p_values, kind="stable")
+    stepped = np.maximum.accumulate(np.take(p_values, order) * np.arange(len(order), 0, -1))
+    return np.minimum(stepped, 1)[np.argsort(order)].tolist()
 
 
 def mcnemar(a_right: np.ndarray, b_right: np.ndarray) -> float:

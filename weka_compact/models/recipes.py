@@ -1,5 +1,7 @@
 """The one table from a method's name to the method, and a user's changes to a row of it."""
 
+from weka_compact.features.mean_score import MeanScore
+from weka_compact.features.compact import Unrepeated
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -18,6 +20,7 @@ from weka_compact.text.counts import Analyser
 from weka_compact.text.tokenisers import tokeniser
 
 PRESETS = {"thesis": "compact", "plus": "plus"}  # the method that each --preset names
+_TOP = 1000  # words that a ranking keeps
 UNORDERED = "If they are ratings, list them from worst to best with --order."
 
 
@@ -39,6 +42,8 @@ class Options:
         self.compact()
         tokeniser(self.tokeniser or "unicode")
         self.learner_or("smo")
+        if self.top is not None and self.top < 1:
+            raise InputError(f"--top must be at least 1, not {self.top}.")
 
     def given(self, *names: str) -> dict[str, Any]:
         return {name: getattr(self, name) for name in names if getattr(self, name) is not None}
@@ -107,6 +112,17 @@ def _polar_words(options: Options, classes: int, ordered: bool) -> Supervised:
     return Supervised(PolarWords(options.compact()), _compact(options, classes, ordered).learner)
 
 
+def _unrepeated(options: Options, classes: int, ordered: bool) -> Supervised:
+    return Supervised(Unrepeated(**vars(options.compact())), _compact(options, classes, ordered).learner)
+
+
+def _threshold(options: Options, classes: int, ordered: bool) -> Supervised:
+    """WEKA's one-level tree finds the cut."""
+    words = _compact(options, classes, ordered).features
+    assert isinstance(words, Compact)
+    return Supervised(MeanScore(words), options.learner_or("weka.classifiers.trees.DecisionStump"))
+
+
 def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
     """Logistic's default optimiser needs the square of its weights in memory, so many classes get
     conjugate gradients."""
@@ -115,7 +131,8 @@ def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
 
 
 def _bag(ranking: str | None, options: Options, *_: object) -> Supervised:
-    words = BagOfWords(options.rare(), ranking, options.top, not options.counts)
+    top = (options.top or _TOP) if ranking else None
+    words = BagOfWords(options.rare(), ranking, top, not options.counts)
     return Supervised(words, options.learner_or("smo-plain"))
 
 
@@ -136,6 +153,8 @@ METHODS = by_name(
     Recipe("bow-chi2", "the top words by chi-squared", partial(_bag, "chi2"), (*_BAG, "top")),
     Recipe("bow-infogain", "the top words by gain", partial(_bag, "infogain"), (*_BAG, "top")),
     Recipe("polar-words", "the outer quarters of the scored words", _polar_words, PRESET_OPTIONS),
+    Recipe("unrepeated", "compact, without words that repeat", _unrepeated, PRESET_OPTIONS),
+    Recipe("threshold", "a cut on the mean word score", _threshold, ("score", *RARE)),
     Recipe("majority", "always the commonest class", _majority),
 )
 

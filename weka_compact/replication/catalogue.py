@@ -13,11 +13,14 @@ from weka_compact.replication.setup import Setup
 from weka_compact.studies.result import Key
 from weka_compact.studies.study import Study
 
+_CHECKS = ("sensitivity", "duplicates", "misses")  # slow, and behind no claim
 _GROUPS = {
     "main-tables": thesis.MAIN_TABLES,
     "chapter-4": ("4.1",),
-    "chapter-5": ("5.1", "bins", "speed"),
-    "curves": (*thesis.CURVE_TABLES, "repeats"),
+    "chapter-5": ("5.1", "bins", "speed", "5.1+", "bins+"),
+    "curves": (*thesis.CURVE_TABLES, "repeats", "6.2+", "6.3+"),
+    "settling": ("5.1+", "bins+", "6.2+", "6.3+"),
+    "sensitivity": _CHECKS,
     "selection": thesis.SELECTION_TABLES,
     "word-ratios": ("7.2.2",),
 }
@@ -40,7 +43,7 @@ def names_of(key: Key) -> list[str]:
     names = [key.table]
     if key.source != THESIS:
         return [*names, key.source, "adaptation"]
-    if key.table != "sensitivity":
+    if key.table not in _CHECKS:
         names += ["thesis", THESIS]
     names += [group for group, tables in _GROUPS.items() if key.table in tables]
     if key.table in _OWN_TABLES:

@@ -21,6 +21,8 @@ _ESCAPES = str.maketrans(
         "±": r"$\pm$",
         "×": r"$\times$",
         "−": "$-$",
+        "÷": r"$\div$",
+        "λ": r"$\lambda$",
         "†": r"\dag{}",
         "‡": r"\ddag{}",
     }

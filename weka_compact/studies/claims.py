@@ -1,5 +1,10 @@
 """A study's conclusions, each judged from results by a stated rule."""
 
+import zlib
+import numpy as np
+from collections.abc import Collection
+from weka_compact.studies.comparison import SIGNIFICANT
+from weka_compact.studies.estimates import merit
 import math
 from collections.abc import Callable, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
@@ -11,7 +16,15 @@ from weka_compact.studies.comparison import Comparison
 from weka_compact.studies.result import Key, Result, caveats
 from weka_compact.studies.run import Run
 
-Status = Literal["holds", "fails", "untested"]
+Status = Literal["holds", "fails", "unclear", "untested"]
+# A truth is 1 if clearly so, −1 if clearly not, and 0 within noise. `min` is "and", `max` is "or".
+_STATUSES: dict[int, Status] = {1: "holds", -1: "fails", 0: "unclear"}
+REDRAWS = 1000
+_VERDICTS: dict[str, tuple] = {
+    "better": ("better", "good"),
+    "worse": ("worse", "bad"),
+    "no clear difference": ("within noise",),
+}
 
 
 class Untested(Exception):
@@ -20,9 +33,13 @@ class Untested(Exception):
 
 @dataclass
 class Lookup:
-    """Hands a rule its results, all or none, and remembers which it was asked for."""
+    """Hands a rule its results, all or none, and remembers which it was asked for.
+
+    Noise is judged by the corrected t-test if `strict`, and else by the plain one.
+    """
 
     run: Run
+    strict: bool = True
     asked: dict[Key, None] = field(default_factory=dict)
 
     def need(self, keys: Iterable[Key], *measures: str) -> dict[Key, Result]:
@@ -34,6 +51,38 @@ class Lookup:
             more = f" and {len(gaps) - 1} more" if len(gaps) > 1 else ""
             raise Untested(f"Missing: {gaps[0]}{more}.")
         return {key: self.run.results[key] for key in keys}
+
+    def settled(self, keys: Iterable[Key], *measures: str) -> dict[Key, Result]:
+        """As `need`, but each from its run with more folds, where there is one."""
+        found = self.need(keys, *measures)
+        more = {key: result for key in found if (result := self.run.done(key.extended))}
+        self.asked |= dict.fromkeys(key.extended for key in more)
+        return found | more
+
+    def leads(self, duel: Comparison) -> int:
+        """The truth of "the first result is the better"."""
+        clear = duel.clear if self.strict else duel.p < SIGNIFICANT
+        return int(np.sign(duel.lead)) if clear else 0
+
+    def gains_little(self, duel: Comparison, margin: float) -> int:
+        """The truth of "the first result gains nothing": −1 for a clear gain, and 1 only if one of
+        `margin` is ruled out. A test that finds nothing does not show that nothing is there."""
+        return -1 if self.leads(duel) > 0 else int(duel.lead + duel.half_width < margin)
+
+    def redrawn(self, results: Sequence[Result], measure: str) -> np.ndarray:
+        """The means that results on the same folds could as well have had, a column each.
+
+        Each is turned so that more is better. They vary together as the folds do, by as much as
+        the t-test allows.
+        """
+        each = [result.measures[measure].per_fold for result in results]
+        values = merit(measure, 1) * np.array(list(zip(*each, strict=False)))
+        n, random = len(values), np.random.RandomState(zlib.crc32(results[0].key.task_name.encode()))
+        if n < 2:
+            raise Untested("One fold shows nothing of the noise.")
+        share = 1 / n + results[0].test_to_train * self.strict
+        weights = random.randn(REDRAWS, n) * np.sqrt(share / random.chisquare(n - 1, (REDRAWS, 1)))
+        return values.mean(axis=0) + weights @ (values - values.mean(axis=0))
 
     def _gap(self, key: Key, measures: Sequence[str]) -> str:
         result = self.run.results.get(key)
@@ -47,9 +96,9 @@ class Lookup:
 
 @dataclass(frozen=True)
 class Evidence:
-    """A rule's outcome, its gist, and its figures. The first `left` columns are text."""
+    """A rule's truth, its gist, and its figures. The first `left` columns are text."""
 
-    holds: bool
+    truth: int
     summary: str
     columns: Sequence[str]
     rows: Sequence[Sequence[Cell]]
@@ -83,7 +132,9 @@ def assess(claim: Claim, run: Run) -> Finding:
     status: Status
     try:
         evidence = claim.check(lookup)
-        status, summary = "holds" if evidence.holds else "fails", evidence.summary
+        status, summary = _STATUSES[evidence.truth], evidence.summary
+        if not evidence.truth and (plainly := claim.check(Lookup(run, strict=False)).truth):
+            summary += f" By the uncorrected t-test it {_STATUSES[plainly]}."
     except Untested as gap:
         evidence, status, summary = None, "untested", str(gap)
     used = [run.results[key] for key in lookup.asked if key in run.results]
@@ -93,8 +144,21 @@ def assess(claim: Claim, run: Run) -> Finding:
     return Finding(claim, status, summary, evidence, stand_in, caveats(used), command)
 
 
-def yes_no(met: bool) -> Badge:
-    return Badge("yes", "good") if met else Badge("no", "bad")
+def at_least(count: float, truths: Iterable[int]) -> int:
+    """The truth of "at least `count` of these are so"."""
+    return sorted(truths, reverse=True)[math.ceil(count) - 1]
+
+
+def nearly_always(outcomes: np.ndarray) -> int:
+    """The truth of a rule, from its outcome on each redraw."""
+    share = outcomes.mean()
+    return 1 if share >= 1 - SIGNIFICANT / 2 else -1 if share <= SIGNIFICANT / 2 else 0
+
+
+def record(duels: Collection[Comparison]) -> str:
+    """How often the first result leads, and how often either side clearly does."""
+    wins, losses = (sum(d.verdict == word for d in duels) for word in ("better", "worse"))
+    return f"in {ahead(duels)} of {len(duels)} cases (clearly ahead in {wins}, behind in {losses})"
 
 
 def ahead(duels: Iterable[Comparison]) -> int:
@@ -102,14 +166,14 @@ def ahead(duels: Iterable[Comparison]) -> int:
     return sum(duel.lead > 0 for duel in duels)
 
 
-def by_duels(holds: bool, summary: str, duels: Mapping[str, Comparison], *sides: str) -> Evidence:
+def by_duels(truth: int, summary: str, duels: Mapping[str, Comparison], *sides: str) -> Evidence:
     """Evidence from named comparisons, whose two `sides` head their columns."""
     rows: list[list[Cell]] = [
         [
-            *(name, yes_no(d.lead > 0), number(d.ours), number(d.theirs)),
+            *(name, Badge(*_VERDICTS[d.verdict]), number(d.ours), number(d.theirs)),
             *(number(d.difference, 4, sign=True), *d.p_values(), str(d.folds)),
         ]
         for name, d in duels.items()
     ]
-    columns = ["case", f"{sides[0]} leads", *sides, "difference", "p", "corrected p", "folds"]
-    return Evidence(holds, summary, columns, rows, left=2)
+    columns = ["case", f"{sides[0]} is", *sides, "difference", "p", "corrected p", "folds"]
+    return Evidence(truth, summary, columns, rows, left=2)

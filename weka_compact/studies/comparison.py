@@ -4,6 +4,7 @@ import math
 from dataclasses import dataclass
 
 import numpy as np
+from scipy.special import ndtr
 
 from weka_compact.formatting import p_value
 from weka_compact.measures.statistics import mcnemar, mean, paired_t_test
@@ -11,11 +12,15 @@ from weka_compact.studies.estimates import merit
 from weka_compact.studies.result import Result, unpack
 
 SIGNIFICANT = 0.05
+_Z = 1.96
 
 
 @dataclass(frozen=True)
 class Comparison:
-    """`ours` is `a`'s mean and `theirs` is `b`'s, both over the folds that both ran."""
+    """`ours` is `a`'s mean and `theirs` is `b`'s, both over the folds that both ran.
+
+    `half_width` is that of the difference, under the strictest test.
+    """
 
     a: Result
     b: Result
@@ -25,7 +30,8 @@ class Comparison:
     difference: float
     folds: int
     p: float
-    p_corrected: float = math.nan
+    p_corrected: float
+    half_width: float
 
     @property
     def lead(self) -> float:
@@ -42,6 +48,10 @@ class Comparison:
         return self.p_strict < SIGNIFICANT
 
     @property
+    def verdict(self) -> str:
+        return "no clear difference" if not self.clear else "better" if self.lead > 0 else "worse"
+
+    @property
     def times_faster(self) -> float:
         a, b = self.a.get("seconds"), self.b.get("seconds")
         return b.value / a.value if a and b and a.value else math.nan
@@ -51,15 +61,28 @@ class Comparison:
 
 
 def compare(a: Result, b: Result, measure: str = "accuracy", fold: int | None = None) -> Comparison:
-    """McNemar's test for an accuracy on one test set, or on one `fold`. Else paired t-tests."""
-    found = a.get(measure), b.get(measure)
-    assert found[0] and found[1], f"{a.key.name} and {b.key.name} need {measure}"
-    part = slice(None) if fold is None else slice(fold, fold + 1)
-    shared = min(len(found[0].per_fold), len(found[1].per_fold))
-    ours, theirs = found[0].per_fold[:shared][part], found[1].per_fold[:shared][part]
+    """Paired t-tests over folds. On one test set, or one `fold`, McNemar's test for an accuracy,
+    and for another measure a z-test of the two bootstrap intervals, which is cautious.
+
+    A `test_to_train` of 0 means that the folds test nearly the same documents. The corrected test
+    then adds the chance in those documents, as McNemar's reckons it, to the spread of the folds.
+    """
+    first, second = a.get(measure), b.get(measure)
+    assert first and second, f"{a.key.name} and {b.key.name} need {measure}"
+    shared = min(len(first.per_fold), len(second.per_fold))
+    part = slice(shared) if fold is None else slice(fold, fold + 1)
+    ours, theirs = first.per_fold[part], second.per_fold[part]
     gaps = np.subtract(ours, theirs)
-    right = [result.right.get(measure, [])[part] for result in (a, b)]
-    p: tuple[float, ...] = paired_t_test(gaps), paired_t_test(gaps, a.test_to_train)
-    if len(right[0]) == len(right[1]) == 1:
-        p = (mcnemar(unpack(right[0][0]), unpack(right[1][0])),)
-    return Comparison(a, b, measure, mean(ours), mean(theirs), mean(gaps.tolist()), len(gaps), *p)
+    gap = mean(gaps.tolist())
+    packed = zip(*(result.right.get(measure, [])[part] for result in (a, b)), strict=False)
+    right = [(unpack(x), unpack(y)) for x, y in packed]
+    chance = mean([float((x != y).sum()) / len(x) ** 2 for x, y in right]) if right else 0
+    if len(right) == 1:
+        test = mcnemar(*right[0]), math.nan, _Z * math.sqrt(chance)
+    elif len(gaps) == 1:
+        width = math.hypot(first.ci95, second.ci95)
+        test = float(2 * ndtr(-_Z * abs(gap) / width) if width else gap == 0), math.nan, width
+    else:
+        corrected = paired_t_test(gaps, a.test_to_train, 0 if a.test_to_train else chance)
+        test = paired_t_test(gaps)[0], *corrected
+    return Comparison(a, b, measure, mean(ours), mean(theirs), gap, len(gaps), *test)

@@ -1,11 +1,11 @@
 """How an experiment splits its documents, and how often."""
 
 from abc import ABC, abstractmethod
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 import numpy as np
 
-from weka_compact.measures.splits import Fold, cross_validation, holdout, learner_sample
+from weka_compact.measures.splits import Fold, cross_validation, grouped_folds, holdout, learner_sample
 from weka_compact.studies.datasets import Data, NoData
 
 
@@ -16,6 +16,7 @@ class Design(ABC):
     The learner gets a sample of `learner_rows`, or with 0 all, and unless `sample_scores`, words
     are still scored on all. `scoring_share` gives that share to word scores and the rest to the
     learner. `pooled` measures a round's folds as one test set, which suits few documents.
+    `train_limit` keeps only so many of each fold's training documents, for a learning curve.
     `advice` says how to get more documents.
     """
 
@@ -26,6 +27,7 @@ class Design(ABC):
     learner_rows: int = 0
     sample_scores: bool = False
     scoring_share: float | None = None
+    train_limit: int | None = None
     pooled: bool = False
     advice: str = ""
 
@@ -44,7 +46,16 @@ class Design(ABC):
         """The folds, each with its training part shared between word scores and the learner."""
         return [self._shared(fold, data) for fold in self.split(data)]
 
+    def test_to_train(self, data: Data, fold: Fold) -> float:
+        """The ratio of a fold's test documents to the rest, for the corrected t-test."""
+        rest = max(len(data.usable) - len(fold.test), 1)
+        return 1 / (self.folds - 1) if self.folds > 1 else len(fold.test) / rest
+
     def _shared(self, fold: Fold, data: Data) -> Fold:
+        if self.train_limit:
+            if len(fold.train) < self.train_limit:
+                raise NoData(f"A fold has only {len(fold.train):,} training documents.")
+            fold = Fold(fold.train[: self.train_limit], fold.test)
         if self.scoring_share:
             cut = max(1, int(self.scoring_share * len(fold.train)))
             return Fold(fold.train[cut:], fold.test, np.append(fold.train[:cut], data.extra))
@@ -64,6 +75,17 @@ class CrossValidation(Design):
         strata = data.documents.labels[rows] if self.stratified else None
         folds = cross_validation(len(rows), self.folds, self.repeats, self.seed, strata)
         return [fold.among(rows) for fold in folds]
+
+
+@dataclass(frozen=True, kw_only=True)
+class Grouped(Design):
+    """No group is in both parts of a fold. `groups` has a number for each row that is split."""
+
+    groups: np.ndarray = field(compare=False)
+
+    def split(self, data: Data) -> list[Fold]:
+        folds = grouped_folds(self.groups, self.folds, self.repeats, self.seed)
+        return [fold.among(data.usable) for fold in folds]
 
 
 class GivenSplit(Design):

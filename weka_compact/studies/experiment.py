@@ -59,7 +59,7 @@ class Experiment:
             other_data=data.other_data is not None,
             folds=len(job.folds),
             full_folds=full_folds,
-            test_to_train=job.test_to_train,
+            test_to_train=self.design.test_to_train(data, job.folds[0]),
             measures=estimate(job.data, tests, outcomes, self.measures) | facts,
             right={"accuracy": [*map(pack, right)]},
             signature=job.signature | ({"corpus": data.digest} if data.digest else {}),

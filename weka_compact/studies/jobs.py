@@ -33,19 +33,14 @@ class Job:
             "method": describe(self.method),
         }
 
-    @property
-    def test_to_train(self) -> float:
-        """The ratio of test to training documents, for the corrected t-test."""
-        trained = sum(len(fold.train) for fold in self.folds)
-        return sum(len(fold.test) for fold in self.folds) / max(trained, 1)
-
 
 def describe(value: Any) -> Any:
     """Settings as JSON types. A learner is described by its WEKA's version, not its path."""
     if isinstance(value, Learner):
         return {"command": value.command, "weka": find_release(value.weka).version}
     if dataclasses.is_dataclass(value):
-        fields = {f.name: describe(getattr(value, f.name)) for f in dataclasses.fields(value)}
+        telling = (field for field in dataclasses.fields(value) if field.compare)
+        fields = {field.name: describe(getattr(value, field.name)) for field in telling}
         return {"kind": type(value).__name__, **fields, **outside_code(type(value))}
     if isinstance(value, tuple | list):
         return [describe(item) for item in value]

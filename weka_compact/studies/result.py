@@ -1,5 +1,7 @@
 """What one experiment gave, and the key that names it."""
 
+import hashlib
+import re
 import base64
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
@@ -34,8 +36,17 @@ class Key(NamedTuple):
 
     @property
     def slug(self) -> str:
-        """The name, fit for a file. Each study has a directory of its own for them."""
-        return "_".join(self.name.split()).replace("=", "-")
+        """The name, fit for any file system. Each study has a directory of its own for them."""
+        plain = "_".join(self.name.split()).replace("=", "-")
+        if re.fullmatch(r"[a-z0-9][a-z0-9 .=+-]{,150}", self.name):
+            return plain
+        digest = hashlib.sha256(repr(self[1:]).encode(errors="replace")).hexdigest()[:8]
+        return f"{re.sub(r'[^A-Za-z0-9_+-]', '-', plain)[:100]}_{digest}"
+
+    @property
+    def extended(self) -> "Key":
+        """The key of the same experiment with more folds, which are run only to settle a claim."""
+        return self._replace(table=f"{self.table}+")
 
     @property
     def options(self) -> dict[str, str]:

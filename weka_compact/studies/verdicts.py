@@ -1,5 +1,6 @@
 """The one rule that gives each published value its verdict."""
 
+from weka_compact.measures.statistics import rescaled
 import math
 from collections import Counter
 from collections.abc import Iterable
@@ -63,29 +64,27 @@ def judge(row: Published, result: Result | None) -> Judged:
         return Judged(row, "not-run")
     if result.state != "done":
         return Judged(row, result.state, result.note)
-    ours = result.measures[row.metric]
+    if (ours := result.get(row.metric)) is None:
+        return Judged(row, "not-run", f"This method gives no {row.metric} on this task.")
     notes, gap, tolerance = [result.note], ours.value - float(row.value), math.nan
     if row.metric == "seconds":
         verdict, gap = "timing", math.nan
     elif result.other_data:
         verdict = "other-data"
     else:
-        tolerance, wider = _tolerances(row, _at_paper_folds(ours.ci95, result))
+        tolerance, wider = _tolerances(row, _at_full_folds(ours.ci95, result))
         size = abs(gap) - _FLOATING_POINT
-        verdict = "agrees" if size <= tolerance else "close" if size <= wider else "differs"
+        verdict = "agrees" if size <= 0 or size <= tolerance else "close" if size <= wider else "differs"
     if result.folds < result.full_folds:
         notes.append(f"{result.folds} of the protocol's {result.full_folds} folds.")
     note = " ".join(filter(None, notes))
     return Judged(row, verdict, note, ours.value, ours.ci95, result.folds, gap, tolerance)
 
 
-def _at_paper_folds(ci95: float, result: Result) -> float:
+def _at_full_folds(ci95: float, result: Result) -> float:
     """Our half-width had we run as many folds as the paper, so that noise buys no agreement."""
     ours, theirs = result.folds, result.full_folds
-    if not 1 < ours < theirs:
-        return ci95
-    student = stdtrit(theirs - 1, 0.975) / stdtrit(ours - 1, 0.975)
-    return float(ci95 * student * math.sqrt(ours / theirs))
+    return rescaled(ci95, ours, theirs) if 1 < ours < theirs else ci95
 
 
 def _tolerances(row: Published, ours: float) -> tuple[float, float]:

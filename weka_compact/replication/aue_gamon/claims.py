@@ -1,5 +1,8 @@
 """The paper's conclusions, judged on the public domains."""
 
+from weka_compact.studies.comparison import SIGNIFICANT
+from weka_compact.studies.claims import at_least, record
+from weka_compact.replication.aue_gamon.sweeps import LAMBDAS, lambda_key
 from functools import partial
 from itertools import permutations, product
 
@@ -16,6 +19,8 @@ from weka_compact.studies.claims import Claim, Evidence, Lookup, ahead, by_duels
 from weka_compact.studies.comparison import Comparison, compare
 from weka_compact.studies.result import Result
 
+_CLUSTERS = (("amazon-books", "amazon-dvd"), ("amazon-electronics", "amazon-kitchen"))
+_LITTLE = 0.02  # about the least that the paper's test could find on 1,800 documents
 _TARGETS = [(group, target) for group, targets in GROUPS.items() for target in targets]
 
 
@@ -37,9 +42,21 @@ def _falls_across(lookup: Lookup) -> Evidence:
         for group in GROUPS.values()
         for test, train in permutations(group, 2)
     }
-    drops, falls = sorted(d.difference for d in duels.values()), ahead(duels.values())
-    summary = f"It falls in {falls} of {len(drops)} pairs, by {drops[0]:.3f} to {drops[-1]:.3f}."
-    return by_duels(falls == len(duels), summary, duels, "within", "across")
+    drops = sorted(duel.difference for duel in duels.values())
+    summary = f"It falls {record(duels.values())}, by {drops[0]:.3f} to {drops[-1]:.3f}."
+    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "within", "across")
+
+
+def _two_clusters(lookup: Lookup) -> Evidence:
+    duels = {
+        f"{short(test)}, from {short(near)} or {short(far)}": compare(
+            _best(lookup, near, test), _best(lookup, far, test), test
+        )
+        for cluster, other in permutations(_CLUSTERS)
+        for (test, near), far in product(permutations(cluster), other)
+    }
+    summary = f"A source in the same cluster leads {record(duels.values())}."
+    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "same cluster", "other")
 
 
 def _mixed_ngrams(lookup: Lookup) -> Evidence:
@@ -52,8 +69,8 @@ def _mixed_ngrams(lookup: Lookup) -> Evidence:
         duels[f"{short(domain)}, against {setting_name(single.key)}"] = compare(
             mixed, single, domain
         )
-    summary = f"Mixed n-grams lead in {(wins := ahead(duels.values()))} of {len(duels)} domains."
-    return by_duels(wins == len(duels), summary, duels, "mixed", "other")
+    summary = f"Mixed n-grams lead {record(duels.values())}."
+    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "mixed", "other")
 
 
 def _against_best(
@@ -71,15 +88,53 @@ def _against_best(
 
 def _limit_is_mixed(lookup: Lookup) -> Evidence:
     duels = _against_best(lookup, "limit", ("all-data",), 0)
-    wins, losses = ahead(duels.values()), sum(duel.lead < 0 for duel in duels.values())
-    summary = f"Limiting is ahead on {wins} of {len(duels)} targets, and behind on {losses}."
-    return by_duels(bool(wins and losses), summary, duels, "limit", "all-data")
+    leads, summary = [*map(lookup.leads, duels.values())], f"Limiting leads {record(duels.values())}."
+    return by_duels(min(max(leads), -min(leads)), summary, duels, "limit", "all-data")
 
 
 def _leads(method: str, rivals: tuple[str, ...], lookup: Lookup) -> Evidence:
     duels = _against_best(lookup, method, rivals, 100, 200)
-    summary = f"{method} leads in {(wins := ahead(duels.values()))} of {len(duels)} cases."
-    return by_duels(wins == len(duels), summary, duels, method, "rival")
+    summary = f"{method} leads {record(duels.values())}."
+    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, method, "rival")
+
+
+def _each_target(lookup: Lookup, a: tuple[str, int], b: tuple[str, int], measure: str) -> dict[str, Comparison]:
+    """Each of `a` and `b` is a method and a number of labels."""
+    keys = {f"{g}: {short(t)}": (key_at(g, t, *a), key_at(g, t, *b)) for g, t in _TARGETS}
+    found = lookup.need((key for pair in keys.values() for key in pair), measure)
+    return {name: compare(found[x], found[y], measure) for name, (x, y) in keys.items()}
+
+
+def _hundred_labels_help(lookup: Lookup) -> Evidence:
+    duels = _each_target(lookup, ("ensemble", 100), ("ensemble", 50), "accuracy")
+    truth = at_least(0.75 * len(duels), map(lookup.leads, duels.values()))
+    return by_duels(truth, f"100 labels lead {record(duels.values())}.", duels, "100 labels", "50")
+
+
+def _more_labels_do_not(lookup: Lookup) -> Evidence:
+    duels = _each_target(lookup, ("ensemble", 200), ("ensemble", 100), "accuracy")
+    truth = at_least(0.75 * len(duels), (lookup.gains_little(d, _LITTLE) for d in duels.values()))
+    return by_duels(truth, f"200 labels lead {record(duels.values())}.", duels, "200 labels", "100")
+
+
+def _lambda_matters_little(lookup: Lookup) -> Evidence:
+    lookup.need((lambda_key(domain, weight) for domain in DOMAINS for weight in LAMBDAS), "accuracy")
+    duels, truths = {}, []
+    for domain in DOMAINS:
+        *others, one = lookup.need(lambda_key(domain, weight) for weight in LAMBDAS).values()
+        best = compare(max(others, key=_accuracy), one)
+        duels[f"{short(domain)}, λ = {best.a.key.options['lambda']}"] = best
+        truth = lookup.gains_little(best, _LITTLE)
+        chosen_by_chance = truth < 0 and best.p_strict * len(others) * len(DOMAINS) >= SIGNIFICANT
+        truths.append(0 if chosen_by_chance else truth)
+    summary = f"The best other λ leads {record(duels.values())}."
+    return by_duels(min(truths), summary, duels, "best other λ", "λ = 1")
+
+
+def _svm_is_faster(lookup: Lookup) -> Evidence:
+    duels = _each_target(lookup, ("all-data", 100), ("nb-em", 100), "seconds")
+    truth = at_least(len(duels) // 2 + 1, map(lookup.leads, duels.values()))
+    return by_duels(truth, f"SMO is the faster {record(duels.values())}.", duels, "SMO", "EM")
 
 
 _BUT_EM = tuple(name for name in PAPER_METHODS if name != "nb-em")
@@ -98,10 +153,44 @@ CLAIMS = (
         _mixed_ngrams,
     ),
     Claim(
+        "4",
+        "The domains form two clusters",
+        "The paper's were books with films, and its two surveys. Ours are books with DVDs, and "
+        "electronics with kitchen. On each, the best classifier from its partner beats the best "
+        "from each domain of the other cluster.",
+        _two_clusters,
+    ),
+    Claim(
         "5.2",
         "Limiting features to the target's has mixed results",
         "limit is more accurate than all-data on at least one target, and less on at least one.",
         _limit_is_mixed,
+    ),
+    Claim(
+        "5.3",
+        "The ensemble gains from 100 target labels in place of 50",
+        "It is more accurate with 100 on at least three quarters of the targets.",
+        _hundred_labels_help,
+    ),
+    Claim(
+        "5.3",
+        "The ensemble gains nothing significant from 200 target labels in place of 100",
+        f"On at least three quarters of the targets, a gain of {_LITTLE} is ruled out.",
+        _more_labels_do_not,
+    ),
+    Claim(
+        "5.4",
+        "No λ is significantly better than 1",
+        f"On each domain, with 100 labels, a gain of {_LITTLE} from the best of the paper's other "
+        "eight values is ruled out. A gain counts against it only after allowing for the 48 tried.",
+        _lambda_matters_little,
+    ),
+    Claim(
+        "6.3",
+        "SVMs usually train much faster than naive Bayes with EM",
+        "On most targets, all-data's SMO takes less CPU time than EM with 100 labels. This "
+        "compares WEKA and NumPy, not the paper's programs.",
+        _svm_is_faster,
     ),
     Claim(
         "6.1",

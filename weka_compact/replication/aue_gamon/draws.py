@@ -1,5 +1,7 @@
 """Section 5: a method's accuracy on 1,800 target documents, given so many others' labels."""
 
+from weka_compact.adaptation.naive_bayes import NaiveBayesEM
+from weka_compact.adaptation.recipes import Tuning
 import dataclasses
 
 from weka_compact.adaptation.folds import transferred
@@ -43,6 +45,7 @@ class Draws(Experiment):
         notes = [result.note or spread]
         if capped := sum(outcome.facts.get("capped", 0) for outcome in outcomes):
             notes.append(f"EM stopped at its iteration cap in {capped} of {len(outcomes)} draws.")
+        # The draws test nearly the same documents, which `compare` allows for.
         return dataclasses.replace(result, note=" ".join(notes), test_to_train=0)
 
 
@@ -51,7 +54,10 @@ def draws(setup: Setup, key: Key) -> Draws:
 
     A draw has one test set for every method, and its labelled sets are nested.
     """
-    settings, recipe = setup.settings, RECIPES[key.method]
+    settings, recipe, own = setup.settings, RECIPES[key.method], key.options
+    if own.keys() & {"lambda", "min-documents"}:
+        weight, least = float(own.get("lambda", NaiveBayesEM.weight)), int(own.get("min-documents", 1))
+        recipe = adapters(Tuning(NaiveBayesEM(weight, min_documents=least)))[key.method]
     shared = {name: getattr(settings, name) for name in SCORING if name in recipe.takes}
     dataset: Dataset = CorpusDataset(setup.library, key.dataset, "binary", settings.tokeniser)
     sources, target = [], 0

@@ -1,5 +1,7 @@
 """Every experiment of the paper: one for each published value, then its protocol on public data."""
 
+from weka_compact.replication.aue_gamon.sweeps import FILMS
+from weka_compact.replication.aue_gamon import sweeps
 import dataclasses
 
 import numpy as np
@@ -18,9 +20,6 @@ from weka_compact.studies.experiment import Experiment
 from weka_compact.studies.jobs import Job
 from weka_compact.studies.result import Key, Result
 
-FILMS = Key(
-    ADAPTATION_PAPER, "1", "polarity", "binary", "ngram-llr", "train=polarity ngrams=1-3 top=20000"
-)
 LEAK = FILMS._replace(table="leak")
 _LEAK_NOTE = "A leak, not a result: features were selected with the test documents' labels."
 
@@ -45,16 +44,25 @@ class WithinFilms(Experiment):
 
     def result(self, job: Job, data: Data, outcomes: list[Outcome]) -> Result:
         result = super().result(job, data, outcomes)
-        note = _LEAK_NOTE if self.key == LEAK else "Features are selected inside each fold."
+        note = _LEAK_NOTE if _leaks(self.key) else "Features are selected inside each fold."
         return dataclasses.replace(result, note=f"{result.note} {note}".strip())
 
 
+def _leaks(key: Key) -> bool:
+    return key == LEAK or "leak" in key.options
+
+
+def _films(setup: Setup, key: Key) -> Experiment:
+    films = CorpusDataset(setup.library, "polarity", "binary", setup.settings.tokeniser)
+    top = None if key.options["top"] == "all" else int(key.options["top"])
+    design = (Leaking if _leaks(key) else CrossValidation)(folds=grid.FOLDS)
+    recipe = NGRAM_LLR.changed(top=top, weka=setup.settings.weka)
+    return WithinFilms(key, films, recipe, setup.scheduled(design))
+
+
 def _for_published(setup: Setup, key: Key) -> Experiment:
-    if key in (FILMS, LEAK):
-        films = CorpusDataset(setup.library, "polarity", "binary", setup.settings.tokeniser)
-        recipe = NGRAM_LLR.changed(top=int(key.options["top"]), weka=setup.settings.weka)
-        design = (Leaking if key == LEAK else CrossValidation)(folds=grid.FOLDS)
-        return WithinFilms(key, films, recipe, setup.scheduled(design))
+    if key == FILMS:
+        return _films(setup, key)
     if (key.dataset, key.method) == ("polarity", "nb-em"):
         return draws.draws(setup, key)
     return Experiment(key, Unreleased(), NGRAM_LLR, GivenSplit())
@@ -62,9 +70,13 @@ def _for_published(setup: Setup, key: Key) -> Experiment:
 
 def adaptation_experiments(setup: Setup) -> list[Experiment]:
     return [
+        *(_for_published(setup, row.key) for row in published(ADAPTATION_PAPER)),
+        *(_films(setup, key) for key in (LEAK, *(key for *_, key in sweeps.FILM_CASES))),
+        *(draws.draws(setup, key) for *_, key in sweeps.EM_CASES),
         *(
-            _for_published(setup, key)
-            for key in (*(r.key for r in published(ADAPTATION_PAPER)), LEAK)
+            draws.draws(setup, sweeps.lambda_key(domain, weight))
+            for domain in corpora.DOMAINS
+            for weight in sweeps.LAMBDAS
         ),
         *(
             draws.draws(setup, draws.transfer_key(group, target, method, labelled))

@@ -84,8 +84,7 @@ class ByDomain(Experiment):
             on[name] = Estimate.over([float(fold.mean()) for fold in each])
             right[name] = [pack(np.concatenate(each))]
         measures = {**result.measures, "accuracy": on[self.key.dataset], **on}
-        ratio = 1 / (FOLDS - 1)
-        return dataclasses.replace(result, measures=measures, right=right, test_to_train=ratio)
+        return dataclasses.replace(result, measures=measures, right=right)
 
 
 def setting(setup: Setup, key: Key) -> Experiment:

@@ -1,5 +1,7 @@
 """The paper as a study, with its part of the report."""
 
+from weka_compact.replication.aue_gamon.sweeps import lambda_sweep, open_misses
+from weka_compact.report.document import tables_in
 import dataclasses
 from collections.abc import Iterable
 
@@ -89,6 +91,6 @@ def adaptation_study(setup: Setup) -> Study:
             "5": "Ensembles",
             "6": "Naive Bayes with EM",
         },
-        sections=(on_public_domains, flaws),
-        summary=lambda run: tables.all_tables(run.results),
+        sections=(on_public_domains, lambda_sweep, open_misses, flaws),
+        summary=lambda run: [*tables.all_tables(run.results), *tables_in([lambda_sweep(run), open_misses(run)])],
     )

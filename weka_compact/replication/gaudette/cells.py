@@ -67,6 +67,8 @@ def _recipe(key: Key, settings: Settings) -> Recipe:
         changes |= {"counts": settings.bow_counts, "top": top and int(top)}
     elif key.method == "majority":
         changes, learner = {}, None
+    elif key.method == "threshold":
+        changes, learner = changes | {"bins": None}, None
     return recipe.changed(**changes, learner=learner, weka=settings.weka_for(learner))
 
 

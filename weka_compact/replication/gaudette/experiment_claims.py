@@ -1,11 +1,15 @@
 """Chapters 6 and 7: compact features against bag of words, and what repeated words mean."""
 
+from weka_compact.replication.gaudette import rules
+from weka_compact.replication.gaudette.duels import against, evidence
+from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, at_least
+from weka_compact.studies.comparison import SIGNIFICANT
+from weka_compact.replication.gaudette.experiments import BINARY_TASKS, discussion_key
 import itertools
 from collections.abc import Sequence
 from functools import partial
 
 from weka_compact.formatting import number, p_value
-from weka_compact.replication.gaudette.duels import against_bow, evidence, winner, wins
 from weka_compact.replication.gaudette.experiments import (
     MAIN_TABLES,
     SELECTION_TABLES,
@@ -13,14 +17,11 @@ from weka_compact.replication.gaudette.experiments import (
 )
 from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, curve_key, yardstick
 from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG, WORD_RATIOS
-from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, ahead, by_duels
 from weka_compact.studies.comparison import compare
 from weka_compact.studies.estimates import shown
 from weka_compact.studies.result import Key
 
-FAR_SLOWER = 2
 _SMALL, _MIDDLE = 1000, 5000
-_BOW = METHOD_NAMES["bow"]
 
 
 def _compact(*tables: str) -> list[Key]:
@@ -28,58 +29,52 @@ def _compact(*tables: str) -> list[Key]:
     return [key for key in keys if key.method == "compact" and key.dataset != "amazon-average"]
 
 
-# Twitter's training set and the French sentences have only stand-ins, so they are judged apart.
+# Twitter's training set and the French sentences are not public, so they are judged apart.
 _UNAVAILABLE = _compact("6.11", "6.15")
 _BINARY = [k for k in _compact(*MAIN_TABLES) if k.task == "binary" and k not in _UNAVAILABLE]
 
 
 def _always_ahead(keys: Sequence[Key], measure: str, lookup: Lookup) -> Evidence:
-    duels = against_bow(lookup, keys, measure)
-    return evidence(wins(duels) == len(duels), duels)
+    duels = against(lookup, keys, measure)
+    return evidence(min(map(lookup.leads, duels)), duels)
 
 
 def _bow_wins_on_films(lookup: Lookup) -> Evidence:
-    *authors, polarity = duels = against_bow(lookup, _compact("6.8", "6.9"), "accuracy")
-    return evidence(winner(polarity) == _BOW and wins(authors, _BOW) >= 3, duels, _BOW)
+    keys = [key._replace(method="bow") for key in _compact("6.8", "6.9")]
+    duels = against(lookup, keys, "accuracy", "compact")
+    *authors, polarity = map(lookup.leads, duels)
+    return evidence(min(polarity, at_least(3, authors)), duels, "bag of words")
 
 
 def _mse_is_mixed(lookup: Lookup) -> Evidence:
-    duels = against_bow(lookup, _compact("6.8"), "mse")
-    return evidence(wins(duels) > 0 and wins(duels, _BOW) > 0, duels)
+    duels = against(lookup, _compact("6.8"), "mse")
+    leads = [*map(lookup.leads, duels)]
+    return evidence(min(max(leads), -min(leads)), duels)
 
 
 def _time_grows_slowly(lookup: Lookup) -> Evidence:
-    sizes = (_SMALL, _MIDDLE)
-    keys = (curve_key(*each) for each in itertools.product(BOOK_CURVES, METHOD_NAMES, sizes))
-    found = lookup.need(keys, "seconds")
-    rows, growth = [], {}
-    for task, method in itertools.product(BOOK_CURVES, METHOD_NAMES):
-        small, large = (found[curve_key(task, method, n)].measures["seconds"].value for n in sizes)
-        growth[task, method] = large / small
-        times = number(small, 2), number(large, 2), f"×{number(large / small, 1)}"
-        rows.append([task, METHOD_NAMES[method], *times])
-    gist = (
-        f"×{number(growth[task, 'compact'], 1)} against ×{number(growth[task, 'bow'], 1)} ({task})"
-        for task in BOOK_CURVES
-    )
-    return Evidence(
-        all(growth[t, "bow"] >= FAR_SLOWER * growth[t, "compact"] for t in BOOK_CURVES),
-        f"Five times the reviews take {', and '.join(gist)}.",
-        ["task", "method", *(f"seconds at {n:,}" for n in sizes), "growth"],
-        rows,
-        left=2,
-    )
+    cases = list(itertools.product(METHOD_NAMES, (_SMALL, _MIDDLE)))
+    return rules.time_grows_slowly(lookup, {t: [curve_key(t, *c) for c in cases] for t in BOOK_CURVES})
 
 
-def _more_data_helps(sizes: Sequence[int], lookup: Lookup) -> Evidence:
-    lookup.need(curve_key(task, "compact", n) for task in BOOK_CURVES for n in sizes)
-    duels = {}
-    for task, (fewer, more) in itertools.product(BOOK_CURVES, itertools.pairwise(sizes)):
-        keys, measure = [curve_key(task, "compact", n) for n in (more, fewer)], yardstick(task)
-        after, before = lookup.need(keys, measure).values()
-        duels[f"{shown(measure)}, {fewer:,} to {more:,} reviews"] = compare(after, before, measure)
-    summary = f"It improves at {(steps := ahead(duels.values()))} of {len(duels)} steps."
-    return by_duels(steps == len(duels), summary, duels, "more", "fewer")
+def _discussed(method: str) -> list[Key]:
+    return [discussion_key(dataset, method) for dataset, _ in BINARY_TASKS]
+
+
+def _threshold_learns(lookup: Lookup) -> Evidence:
+    duels = against(lookup, _discussed("threshold"), "accuracy", "majority")
+    return evidence(min(map(lookup.leads, duels)), duels, "the threshold")
+
+
+def _threshold_lags(lookup: Lookup) -> Evidence:
+    duels = against(lookup, _discussed("compact"), "accuracy", "threshold")
+    return evidence(at_least(len(duels) // 2 + 1, map(lookup.leads, duels)), duels)
+
+
+def _filter_gains_nothing(lookup: Lookup) -> Evidence:
+    duels = against(lookup, _discussed("unrepeated"), "accuracy", "compact")
+    truths = (lookup.gains_little(duel, 0.01) for duel in duels)
+    return evidence(at_least(len(duels) // 2 + 1, truths), duels, "the filter")
 
 
 def _beats_selection(lookup: Lookup) -> Evidence:
@@ -90,7 +85,7 @@ def _beats_selection(lookup: Lookup) -> Evidence:
         rivals = [result for k, result in found.items() if k.table == key.table and k != key]
         best = max(rivals, key=lambda result: result.measures["accuracy"].value)
         duels.append(compare(found[key], best, "accuracy"))
-    return evidence(wins(duels) >= 2, duels)
+    return evidence(at_least(2, map(lookup.leads, duels)), duels)
 
 
 def _repeated_words_are_topical(lookup: Lookup) -> Evidence:
@@ -103,7 +98,7 @@ def _repeated_words_are_topical(lookup: Lookup) -> Evidence:
     shares = {name: group["same_side"] / group["words"] for name, group in groups.items()}
     p = fisher_exact([[g["same_side"], g["words"] - g["same_side"]] for g in groups.values()])[1]
     return Evidence(
-        shares["repeated"] < shares["others"],
+        0 if p >= SIGNIFICANT else 1 if shares["repeated"] < shares["others"] else -1,
         f"{shares['repeated']:.0%} of {groups['repeated']['words']:,} repeated words keep their "
         f"side, against {shares['others']:.0%} of {groups['others']['words']:,} others "
         f"(Fisher's exact p {p_value(p)}).",
@@ -148,7 +143,10 @@ def _data_helps(span: str, *sizes: int) -> Claim:
         f"More data keeps helping compact features, {span}",
         "On the book curves, AUC rises and MSE falls at each step through "
         f"{', '.join(f'{n:,}' for n in sizes)} training reviews.",
-        partial(_more_data_helps, sizes),
+        partial(
+            rules.more_data_helps,
+            curves=[[curve_key(task, "compact", n) for n in sizes] for task in BOOK_CURVES],
+        ),
     )
 
 
@@ -192,8 +190,9 @@ CLAIMS = (
         "6.1.2",
         "The time of compact features grows far more slowly with the data",
         f"On both book curves, from {_SMALL:,} to {_MIDDLE:,} training reviews, the time of bag of "
-        f"words grows by at least {FAR_SLOWER} times the factor of compact features. Each time "
-        "includes tokenising and labelling the 10,000 test reviews.",
+        f"words grows by at least {rules.FAR_SLOWER} times the factor of compact features. Each time "
+        "includes tokenising and labelling the 10,000 test reviews. Within a factor of "
+        f"{rules.DRIFT} of that, times are noise.",
         _time_grows_slowly,
     ),
     _data_helps("up to 30,000 reviews", _SMALL, _MIDDLE, 30_000),
@@ -204,6 +203,27 @@ CLAIMS = (
         "Their mean accuracy is above that of the best selection, of either kind and any size, on "
         "at least two of electronics, subjectivity and snippets.",
         _beats_selection,
+    ),
+    Claim(
+        "7.2.1",
+        "A simple threshold on word scores learns much of the sentiment",
+        "The thesis gives no figures, so this test is ours. One cut on a document's mean word "
+        "score, found by WEKA's DecisionStump, beats the majority class on eight binary tasks.",
+        _threshold_learns,
+    ),
+    Claim(
+        "7.2.1",
+        "That threshold does less well than a learner on the bins",
+        "Compact features are more accurate than that cut on most of the eight tasks.",
+        _threshold_lags,
+    ),
+    Claim(
+        "7.2.2",
+        "Filtering out the words that repeat does not help",
+        f"The thesis gives no details, so this test is ours. Leave out the words with {REPEATED:g} "
+        "or more occurrences per document. On most of eight binary tasks, a gain in accuracy of "
+        "0.01 is ruled out.",
+        _filter_gains_nothing,
     ),
     Claim(
         "7.2.2",

@@ -1,5 +1,7 @@
 """Every experiment of the thesis, as declarations."""
 
+from weka_compact.replication import misses
+from weka_compact.replication.gaudette import duplicates
 import dataclasses
 import functools
 from collections.abc import Iterator
@@ -39,6 +41,24 @@ CALIBRATED_TASKS = (
     *((name, "ordinal") for name in ("products", *SCALE_AUTHORS)),
 )
 CORE_TASKS = (*CALIBRATED_TASKS, ("snippets", "binary"), ("subjectivity", "binary"))
+BINARY_TASKS = tuple(task for task in CORE_TASKS if task[1] == "binary")
+# The thesis's own settings, then others that are wrong on purpose.
+CONTROLS = {
+    "the thesis's settings": "",
+    "12 bins": "bins=12",
+    "5 bins": "bins=5",
+    "the NPP score": "score=npp",
+    "rare words 3/2": "min-count=3 min-documents=2",
+    "no rare-word rule": "min-count=1 min-documents=1",
+    "J48": "learner=j48",
+    "naive Bayes": "learner=naivebayes",
+}
+SNIPPETS = Key(THESIS, "6.10", "snippets", "binary", "bow")
+SNIPPET_VARIANTS = {
+    "the assumed settings": "",
+    "split tokens": "tokeniser=other",
+    "words that occur 6 times": "min-count=6",
+}
 VARIATIONS = (
     "",
     "min-count=1 min-documents=1",
@@ -134,17 +154,61 @@ def _sensitivity(setup: Setup) -> Iterator[Experiment]:
             yield cell(setup, key, TEN_ROUNDS, default_repeats=2)
 
 
+def _settling(experiments: list[Experiment]) -> Iterator[Experiment]:
+    """More folds of the quick experiments behind claims that their own folds leave in doubt."""
+    for experiment in experiments:
+        key, rounds = experiment.key, 0
+        learner, score = key.options.get("learner"), key.options.get("score")
+        if key.table == "5.1" and learner not in ("multilayerperceptron", "kstar"):
+            rounds = 4
+        elif key.table == "bins" and score != "nd" and learner != "smo-puk":
+            rounds = 4 if learner == "smo-poly" or key.task == "ordinal" else 0
+        elif key.table in CURVE_TABLES and key[2::2] == (STOOD_IN_FOR, "compact"):
+            rounds = 10 if key.options["train"] in ("1000", "5000", "30000") else 0
+        if rounds:
+            design = dataclasses.replace(experiment.design, repeats=rounds, full_repeats=rounds)
+            yield dataclasses.replace(experiment, key=key.extended, design=design)
+
+
+def discussion_key(dataset: str, method: str) -> Key:
+    return Key(THESIS, "7.2", dataset, "binary", method)
+
+
+def _checks(setup: Setup) -> Iterator[Experiment]:
+    """Section 7.2's two methods, the negative controls, and the one value that we miss."""
+    for dataset, _ in BINARY_TASKS:
+        for method in ("compact", "threshold", "unrepeated", "majority"):
+            yield cell(setup, discussion_key(dataset, method), TEN_ROUNDS, default_repeats=2)
+    for setting in CONTROLS.values():
+        for task in CORE_TASKS:
+            yield cell(setup, Key(THESIS, "controls", *task, "compact", setting), TEN_ROUNDS, 2)
+    for setting in SNIPPET_VARIANTS.values():
+        yield cell(setup, SNIPPETS._replace(table=misses.TABLE, setting=setting), TEN_ROUNDS, 1)
+
+
+def _duplicates(setup: Setup) -> Iterator[Experiment]:
+    """Each main task with its copies, whose folds are the main tables', and without."""
+    for plain in _main_tables(setup):
+        key, rounds = plain.key._replace(table=duplicates.TABLE), min(plain.design.repeats, 2)
+        large = key.dataset in (*LARGE_CORPORA, "twitter")
+        if key.method == "compact" or (key.method == "bow" and not large):
+            design = dataclasses.replace(plain.design, repeats=rounds, full_repeats=rounds)
+            yield (plain := dataclasses.replace(plain, key=key, design=design))
+            fields = vars(plain) | {"key": key._replace(setting=duplicates.WITHOUT)}
+            yield duplicates.WithoutCopies(**fields, library=setup.library)
+
+
 def thesis_experiments(setup: Setup) -> list[Experiment]:
     """All of them, the main tables first."""
-    return [
+    printed = [
         *_main_tables(setup),
         *_parameters(setup),
         *(cell(setup, key, FIVE_FOLDS) for key in published_keys(*SELECTION_TABLES)),
         *_curves(setup),
         *_measure_study(setup),
         word_ratio_experiment(setup, AMAZON_DOMAINS),
-        *_sensitivity(setup),
     ]
+    return [*printed, *_settling(printed), *_checks(setup), *_sensitivity(setup), *_duplicates(setup)]
 
 
 @functools.cache

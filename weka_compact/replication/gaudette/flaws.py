@@ -1,7 +1,7 @@
 """Faults in the thesis, with what this run measured of each."""
 
 from weka_compact.formatting import number
-from weka_compact.replication.gaudette.duels import task_of, winner
+from weka_compact.replication.gaudette.duels import task_of
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS, CURVE_TABLES, MAIN_TABLES
 from weka_compact.replication.gaudette.names import TUNING_TASKS, grid_key, yardstick
 from weka_compact.replication.published import THESIS, published
@@ -24,7 +24,7 @@ def _fair_auc(run: Run) -> list[Block]:
             values = map(number, (ranked.ours, ranked.theirs, hard.theirs))
             tests = *ranked.p_values(), str(ranked.folds)
             task = task_of(ranked) + " (stand-in)" * bow.other_data
-            rows.append([task, winner(ranked), *values, row.value, *tests])
+            rows.append([task, "compact" if ranked.lead > 0 else "bag of words" if ranked.lead else "tie", *values, row.value, *tests])
             used.append(bow)
     if not rows:
         return not_run(run.command("main-tables"))

@@ -1,61 +1,71 @@
 """Chapter 4: which measures suit ordinal tasks."""
 
 import itertools
-from collections.abc import Mapping
+from collections.abc import Sequence
+
+import numpy as np
 
 from weka_compact.formatting import number
 from weka_compact.replication.gaudette.derived import parts_of
 from weka_compact.replication.published import THESIS
-from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested
+from weka_compact.studies.claims import REDRAWS, Claim, Evidence, Lookup, Untested, nearly_always
 from weka_compact.studies.estimates import merit, shown
-from weka_compact.studies.result import Key
+from weka_compact.studies.result import Key, Result
 
 ERRORS = ("mse", "mae")
 RIVALS = ("correlation", "ndpm", "accuracy+correlation")
 WITHIN = ("within1", "within2", "within3")
 FOLLOWS = 0.5
+_LEARNERS = parts_of(Key(THESIS, "4.1", "amazon-dvd-unlabeled", "ordinal", "measure-study"))
 
 
-def _key(measure: str, within: str) -> Key:
-    pair = f"{measure}~{within}"
-    return Key(THESIS, "4.1", "amazon-dvd-unlabeled", "ordinal", "measure-study", pair)
+def _correlations(results: Sequence[Result], measures: Sequence[str]) -> np.ndarray:
+    """As in Table 4.1, by draw, measure and n. Draw 0 has the folds that ran, and the others
+    resample them. An accuracy that never varies has no correlation, and is left out."""
+    each = []
+    for result in results:
+        values = np.array([result.measures[m].per_fold for m in (*measures, *WITHIN)])
+        n = values.shape[1]
+        drawn = values[:, np.vstack([np.arange(n), np.random.RandomState(0).randint(n, size=(REDRAWS, n))])]
+        centred = (drawn - drawn.mean(axis=2, keepdims=True)).round(12)
+        with np.errstate(invalid="ignore"):
+            units = centred / np.linalg.norm(centred, axis=2, keepdims=True)
+        each.append(np.einsum("mdf,ndf->dmn", units[: len(measures)], units[len(measures) :]))
+    found = np.ma.masked_invalid(each).mean(axis=0)
+    if min(result.folds for result in results) < 5 or not found[0].count():
+        raise Untested("It needs five folds or more, over which the accuracies vary.")
+    return np.abs(found.filled(np.nan))
 
 
-def _correlations(lookup: Lookup, measures: tuple[str, ...]) -> dict[str, list[float]]:
-    found = lookup.need((_key(m, n) for m in measures for n in WITHIN), "abs-correlation")
-    return {
-        m: [found[_key(m, n)].measures["abs-correlation"].value for n in WITHIN] for m in measures
-    }
+def _evidence(met: np.ndarray, gist: str, measures: Sequence[str], found: np.ndarray) -> Evidence:
+    rows = [[shown(m), *map(number, values)] for m, values in zip(measures, found[0], strict=True)]
+    summary = f"{gist} The rule is met in {met[1:].mean():.0%} of resamples of the folds."
+    truth = nearly_always(met[1:])
+    agreed = truth if (truth > 0) == met[0] else 0
+    return Evidence(agreed, summary, ["measure", "within 1", "within 2", "within 3"], rows)
 
 
-def _evidence(holds: bool, summary: str, found: Mapping[str, list[float]]) -> Evidence:
-    rows = [[shown(m), *map(number, values)] for m, values in found.items()]
-    return Evidence(holds, summary, ["measure", "within 1", "within 2", "within 3"], rows)
+def errors_follow(results: Sequence[Result]) -> Evidence:
+    found = _correlations(results, ERRORS)
+    gist = f"The weakest correlation is {number(np.nanmin(found[0]))}."
+    return _evidence(~(found < FOLLOWS).any(axis=(1, 2)), gist, ERRORS, found)
 
 
-def _errors_follow(lookup: Lookup) -> Evidence:
-    found = _correlations(lookup, ERRORS)
-    weakest = min(map(min, found.values()))
-    return _evidence(weakest >= FOLLOWS, f"The weakest correlation is {number(weakest)}.", found)
+def _learners(lookup: Lookup) -> list[Result]:
+    return [*lookup.need(_LEARNERS, "accuracy", *WITHIN, *ERRORS, *RIVALS).values()]
 
 
 def _rivals_lag(lookup: Lookup) -> Evidence:
-    found = _correlations(lookup, (*ERRORS, *RIVALS))
-    behind = [
-        found[rival][n] < min(found[error][n] for error in ERRORS)
-        for rival in RIVALS
-        for n in range(len(WITHIN))
-    ]
-    return _evidence(
-        all(behind), f"They are behind both in {sum(behind)} of {len(behind)} cases.", found
-    )
+    found = _correlations(_learners(lookup), (*ERRORS, *RIVALS))
+    level = found[:, len(ERRORS) :] >= found[:, : len(ERRORS)].min(axis=1, keepdims=True)
+    gist = f"They are behind both in {(~level[0]).sum()} of {level[0].size} cases."
+    return _evidence(~level.any(axis=(1, 2)), gist, (*ERRORS, *RIVALS), found)
 
 
 def _rivals_mislead(lookup: Lookup) -> Evidence:
     accuracies, judges = ("accuracy", *WITHIN), (*ERRORS, *RIVALS)
-    learners = lookup.need(parts_of(_key("mse", "within1")), *accuracies, *judges).values()
     pairs, wrong = 0, dict.fromkeys(judges, 0)
-    for a, b in itertools.permutations(learners, 2):
+    for a, b in itertools.permutations(_learners(lookup), 2):
         for fold in range(min(a.folds, b.folds)):
             lead = {
                 m: round(merit(m, a.measures[m].per_fold[fold] - b.measures[m].per_fold[fold]), 12)
@@ -69,7 +79,7 @@ def _rivals_mislead(lookup: Lookup) -> Evidence:
         raise Untested("In no fold is one learner ahead of another by every accuracy.")
     counts = ", ".join(f"{shown(m)} {wrong[m]}" for m in judges)
     return Evidence(
-        all(wrong[m] for m in RIVALS) and not any(wrong[m] for m in ERRORS),
+        -1 if any(wrong[m] for m in ERRORS) else int(all(wrong[m] for m in RIVALS)),
         f"Wrong choices in {pairs} pairs: {counts}.",
         ["measure", "prefers the worse learner", "pairs"],
         [[shown(m), str(wrong[m]), str(pairs)] for m in judges],
@@ -82,7 +92,7 @@ CLAIMS = (
         "MSE and MAE follow the accuracies within n",
         "Over folds, each has an absolute correlation of at least 0.5 with the accuracy within 1, "
         "2 and 3 classes.",
-        _errors_follow,
+        lambda lookup: errors_follow(_learners(lookup)),
     ),
     Claim(
         "4.4",
@@ -96,7 +106,7 @@ CLAIMS = (
         "On real folds, correlation, NDPM and A+C each misrank learners",
         "Take each fold and pair of learners where one leads by some accuracy within 0 to 3 "
         "classes and trails by none. Each of the three prefers the other learner at least once, "
-        "and MSE and MAE never do.",
+        "and MSE and MAE never do. A few dozen pairs without a case do not show that there is none.",
         _rivals_mislead,
     ),
 )

@@ -1,5 +1,11 @@
 """The thesis as a study."""
 
+from weka_compact.replication.gaudette.controls import controls
+from weka_compact.replication.gaudette.duplicates import duplicates
+from weka_compact.replication.gaudette.experiments import SNIPPET_VARIANTS, SNIPPETS
+from weka_compact.replication.gaudette.p_values import printed_p_values
+from weka_compact.replication.misses import TABLE, misses_section, variants
+from weka_compact.report.document import Section
 import dataclasses
 
 from weka_compact.replication.gaudette import experiment_claims, measure_claims, parameter_claims
@@ -51,15 +57,22 @@ def _annotated(row: Published) -> Published:
     return dataclasses.replace(row, caveat=caveat, timed_against=against)
 
 
+def _open_miss(run: Run) -> Section:
+    cases = [(n, SNIPPETS, SNIPPETS._replace(table=TABLE, setting=s)) for n, s in SNIPPET_VARIANTS.items()]
+    note = "Split tokens break words at punctuation, but then the word counts miss Table 2.1's."
+    return misses_section(run, "The open miss of the thesis", variants(run, "Table 6.10: bag of words on snippets", cases, note))
+
+
 def _unpublished(run: Run) -> list[Block]:
-    results = run.of_tables(THESIS, "4.1", "bins", "speed", "repeats")
+    results = run.of_tables(THESIS, "4.1", "bins", "speed", "repeats", "7.2")
     results = [result for result in results if result.key.method != "measure-study"]
     title, measures = (
         "Measured here, with no published value",
         ("accuracy", "auc", "mse", "seconds"),
     )
-    sections = measured_values(title, results, measures, ""), word_ratios(run), sensitivity(run)
-    return [*tables_in(sections)]
+    sections = measured_values(title, results, measures, ""), word_ratios(run)
+    checks = (check(run) for check in (controls, sensitivity, duplicates, _open_miss))
+    return [*tables_in([*sections, *checks])]
 
 
 def thesis_study(setup: Setup) -> Study:
@@ -74,12 +87,8 @@ def thesis_study(setup: Setup) -> Study:
         titles=_TITLES,
         derive=derived,
         sections=(
-            parameter_figures,
-            curve_figures,
-            word_ratios,
-            sensitivity,
-            assumed_settings,
-            thesis_flaws,
+            *(controls, parameter_figures, curve_figures, word_ratios, printed_p_values),
+            *(sensitivity, duplicates, _open_miss, assumed_settings, thesis_flaws),
         ),
         summary=_unpublished,
     )

@@ -5,6 +5,7 @@ strongly. A sentiment word should keep its side in other domains and a topic wor
 that is what is measured.
 """
 
+from weka_compact.features.compact import Unrepeated
 from dataclasses import dataclass
 
 import numpy as np
@@ -25,7 +26,7 @@ from weka_compact.studies.run import Run
 from weka_compact.text.counts import common_terms
 from weka_compact.text.documents import join
 
-REPEATED = 2.0  # occurrences per document
+REPEATED = Unrepeated.most_per_document
 STRONG = 0.2  # distance of a precision score from 0.5
 LISTED = 30
 THESIS_EXAMPLES = ("the", "twain", "tolkien", "crichton", "iraq", "poem", "diet", "pan", "cash")

@@ -8,7 +8,7 @@ from weka_compact.studies.claims import Finding, Status, assess
 from weka_compact.studies.run import Run
 from weka_compact.studies.study import Study
 
-_TONES: dict[Status, Tone] = {"holds": "good", "fails": "bad", "untested": "muted"}
+_TONES: dict[Status, Tone] = {"holds": "good", "fails": "bad", "unclear": "warn", "untested": "muted"}
 
 
 def claim_counts(findings: Sequence[Finding]) -> str:
@@ -24,10 +24,10 @@ def claim_counts(findings: Sequence[Finding]) -> str:
 def claims_section(studies: Sequence[Study], run: Run) -> Section:
     blocks: list[Block] = [
         Paragraph(
-            "Each claim is judged by the rule given under it, and is untested if any result that "
-            "the rule needs is missing. A lead need not be significant for a claim to hold, so "
-            "the paired t-tests are given too: plain, and corrected for overlapping training "
-            "sets. Two methods are compared on the folds that both ran."
+            "Each claim is judged by the rule given under it. It holds or fails only where the "
+            "evidence is beyond noise: at 5%, by the t-test corrected for overlapping training "
+            "sets, or on one test set by McNemar's. Otherwise it is unclear, which says nothing "
+            "against it. It is untested if a result that its rule needs is missing."
         )
     ]
     for study in studies:

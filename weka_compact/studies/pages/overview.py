@@ -41,11 +41,10 @@ def verdict_section(studies: Sequence[Study], run: Run) -> Section:
     shares = []
     for with_interval, words in ((True, "with"), (False, "without")):
         found = comparable(run.judged, with_interval)
-        near = f"{1 - found['differs'] / found.total():.1%}" if found else ""
-        shares.append([f"{words} a published interval", *(str(found[v]) for v in COMPARED), near])
+        shares.append([f"{words} a published interval", *(str(found[v]) for v in COMPARED)])
     majority = Counter(r.verdict for r in run.judged if r.published.key.method == "majority")
-    shares.append(["majority rows, in neither share", *(str(majority[v]) for v in COMPARED), ""])
-    columns = ["values", *COMPARED, "agrees or close"]
+    shares.append(["majority rows, counted apart", *(str(majority[v]) for v in COMPARED)])
+    columns = ["values", *COMPARED]
     meanings: list[list[Cell]] = [[badge(verdict), _MEANINGS[verdict]] for verdict in VERDICTS]
     key = Table("The verdicts", ["verdict", "meaning"], meanings, left=2, prose=True)
     rows = {s.title: [r for r in run.judged if r.published.key.source == s.name] for s in studies}

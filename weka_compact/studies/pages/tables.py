@@ -136,11 +136,7 @@ def comparison_table(caption: str, found: Sequence[Comparison], notes: Sequence[
             "method": c.a.key.method,
             "against": c.b.key.method,
             "metric": c.measure,
-            "verdict": "no clear difference"
-            if not c.clear
-            else "better"
-            if c.lead > 0
-            else "worse",
+            "verdict": c.verdict,
             "by": number(c.difference, sign=True),
             **dict(zip(["p", *["corrected p"] * paired], c.p_values(), strict=False)),
         }

@@ -1,0 +1,92 @@
+"""Two result folders side by side: what differs in how they were made, and in what they found."""
+
+import math
+from collections.abc import Iterator, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+from weka_compact.formatting import number
+from weka_compact.report.document import Block, Cell, Paragraph, Table
+from weka_compact.studies.folder import ResultFolder
+from weka_compact.studies.outline import SOURCE
+from weka_compact.studies.pages.tables import badge
+from weka_compact.studies.result import Key, Result, Results
+from weka_compact.studies.verdicts import Judged, Published, count_verdicts, judge
+
+_LISTED = 60  # values; past that, the identical ones are only counted
+
+
+@dataclass(frozen=True)
+class Differences:
+    """The first folder's values stand as published ones, against which the second's are judged."""
+
+    made: dict[str, tuple[Any, Any]]
+    judged: list[Judged]
+    only: tuple[list[Key], list[Key]]
+
+    def blocks(self, first: str, second: str) -> list[Block]:
+        made = [[name, *("-" if v is None else str(v) for v in pair)] for name, pair in self.made.items()]
+        blocks: list[Block] = [Paragraph("The versions, settings and data are the same.")]
+        if made:
+            blocks = [Table("Versions, settings and data that differ", ["what", first, second], made, 3)]
+        shown = [row for row in self.judged if row.gap or len(self.judged) <= _LISTED]
+        if shown:
+            columns = ["experiment", "metric", "verdict", first, second, "gap", "tolerance"]
+            blocks.append(Table("Shared values, times apart", columns, [*map(_cells, shown)], 3))
+        lines = [""]
+        for name, keys in zip((first, second), self.only, strict=True):
+            more = f" and {len(keys) - 5} more" * (len(keys) > 5)
+            lines += [f"Only {name} has: {', '.join(k.name for k in keys[:5])}{more}."] * bool(keys)
+        if self.judged:
+            same = sum(not row.gap for row in self.judged)
+            lines.append(f"Verdicts: {count_verdicts(self.judged)}. {same} of {len(self.judged)} are identical.")
+        return [*blocks, *map(Paragraph, lines)]
+
+
+def _cells(row: Judged) -> list[Cell]:
+    p = row.published
+    figures = number(float(p.value), 4), number(row.measured, 4), number(row.gap, 4, sign=True)
+    return [p.key.name, p.metric, badge(row.verdict), *figures, number(row.tolerance, 4)]
+
+
+def _leaves(value: Any, name: str = "") -> Iterator[tuple[str, Any]]:
+    if isinstance(value, Mapping):
+        for key, inner in value.items():
+            yield from _leaves(inner, f"{name}.{key}".lstrip("."))
+    elif not name.endswith((".notes", "expected")):
+        yield name.removeprefix("study."), value
+
+
+def _made(signature: Mapping[str, Any], shared_kind: bool) -> dict[str, Any]:
+    parts = ["versions", "code", "machine", "corpora", *["settings", "study"] * shared_kind]
+    return dict(_leaves({part: signature[part] for part in parts if part in signature}))
+
+
+def _finished(results: Results, by_table: bool) -> dict[Key, Result]:
+    """A study has no tables, so it meets the result that a paper has with the most folds."""
+    found = sorted((r for r in results.values() if r.state == "done"), key=lambda r: r.full_folds)
+    if by_table:
+        return {key: result for key, result in results.items() if result.state == "done"}
+    own = (r for r in sorted(found, key=lambda r: r.folds) if not r.key.table.endswith("+"))
+    return {r.key._replace(source=SOURCE, table=""): r for r in own}
+
+
+def _judged(key: Key, first: Result, second: Result) -> Iterator[Judged]:
+    """Both ran on their own data, so neither is a stand-in for the other."""
+    theirs = Result(key, "done", folds=second.folds, full_folds=first.folds, measures=second.measures)
+    for name, ours in first.measures.items():
+        other = second.measures.get(name)
+        if other and not name.endswith("seconds") and not math.isnan(ours.value + other.value):
+            width = "" if math.isnan(ours.ci95) else f"{ours.ci95:.15f}"
+            row = judge(Published(key, name, f"{ours.value:.15f}", width), theirs)
+            yield Judged(**vars(row) | {"gap": round(row.gap, 12)})
+
+
+def differences(first: ResultFolder, second: ResultFolder) -> Differences:
+    alike = ("study" in first.signature) == ("study" in second.signature)
+    a, b = (_made(folder.signature, alike) for folder in (first, second))
+    made = {name: (a.get(name), b.get(name)) for name in a | b if a.get(name) != b.get(name)}
+    ours, theirs = (_finished(folder.results(), alike) for folder in (first, second))
+    judged = [row for key in ours if key in theirs for row in _judged(key, ours[key], theirs[key])]
+    only = [key for key in ours if key not in theirs], [key for key in theirs if key not in ours]
+    return Differences(made, judged, only)

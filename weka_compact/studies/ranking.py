@@ -1,0 +1,71 @@
+"""Methods compared across datasets, after Demšar (2006)."""
+
+import math
+import warnings
+from dataclasses import dataclass
+
+import numpy as np
+from scipy import stats
+
+from weka_compact.measures.statistics import holm
+from weka_compact.studies.comparison import SIGNIFICANT
+from weka_compact.studies.estimates import merit
+from weka_compact.studies.outline import Outline
+from weka_compact.studies.result import Results, done
+
+FEWEST = 3  # datasets, below which no test is run
+
+
+@dataclass(frozen=True)
+class Ranking:
+    """Rank 1 is the best. `wilcoxon` is each method's p against the baseline, and `corrected` the
+    same after Holm's correction. A test that cannot be run is NaN or left out."""
+
+    measure: str
+    datasets: list[str]
+    ranks: dict[str, float]
+    friedman: float
+    wilcoxon: dict[str, float]
+    corrected: dict[str, float]
+
+    @property
+    def needed(self) -> int:
+        """The fewest datasets on which Wilcoxon's corrected p can fall below 5%."""
+        return math.floor(math.log2(2 * max(len(self.ranks) - 1, 1) / SIGNIFICANT)) + 1
+
+    @property
+    def critical_difference(self) -> float:
+        """Nemenyi's: mean ranks that are this far apart differ at 5%."""
+        k = len(self.ranks)
+        q = stats.studentized_range.ppf(1 - SIGNIFICANT, k, np.inf) / math.sqrt(2)
+        return float(q * math.sqrt(k * (k + 1) / (6 * len(self.datasets))))
+
+
+def rank(outline: Outline, results: Results, measure: str) -> Ranking | None:
+    """Over the methods that have the measure somewhere, and the datasets on which they all do."""
+    values = {
+        (dataset, method): merit(measure, found.value)
+        for dataset in outline.datasets
+        for method in outline.methods
+        if (result := done(results, outline.key(dataset, method)))
+        if (found := result.get(measure)) and not math.isnan(found.value)
+    }
+    methods = [m for m in outline.methods if any((d, m) in values for d in outline.datasets)]
+    datasets = [d for d in outline.datasets if all((d, m) in values for m in methods)]
+    if len(methods) < 2 or not datasets:
+        return None
+    table = np.array([[values[d, m] for d in datasets] for m in methods]).round(12)
+    ranks = dict(zip(methods, stats.rankdata(-table, axis=0).mean(axis=1).tolist(), strict=True))
+    friedman, wilcoxon = math.nan, {}
+    with warnings.catch_warnings(action="ignore"):  # of few datasets, which the page explains
+        if len(datasets) >= FEWEST and len(methods) > 2:
+            friedman = float(stats.friedmanchisquare(*table).pvalue)
+        if len(datasets) >= FEWEST and outline.baseline in methods:
+            gaps = (table - table[methods.index(outline.baseline)]).round(12)
+            wilcoxon = {
+                method: float(stats.wilcoxon(row).pvalue) if row.any() else 1.0
+                for method, row in zip(methods, gaps, strict=True)
+                if method != outline.baseline
+            }
+    corrected = dict(zip(wilcoxon, holm([*wilcoxon.values()]), strict=True)) if wilcoxon else {}
+    return Ranking(measure, datasets, ranks, friedman, wilcoxon, corrected)

@@ -1,0 +1,127 @@
+"""Which texts are copies or near copies of each other, in time linear in the text.
+
+Texts are copies if they have the same words. They are near copies if four fifths of one's runs of
+three words are in the other, as when a sentence or a heading is added. Runs that many texts hold
+say nothing of copying, so they are left out, which also bounds the work that each run can cause.
+"""
+
+from collections.abc import Iterable
+from dataclasses import dataclass
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from weka_compact.parallel import in_order
+from weka_compact.text.arrays import take, text_bytes
+from weka_compact.text.tokens import tokenise
+
+CONTAINED = 0.8
+COMMON = 30  # texts
+TELLING = 6  # runs; a shorter text turns up inside an unrelated one by chance
+_BLOCK = 2000  # texts whose overlaps are found at once
+
+
+@dataclass(frozen=True, eq=False)
+class Copies:
+    """`first` is each text's first exact copy, and `near` links such first ones."""
+
+    first: np.ndarray
+    near: sp.csr_array
+
+    def among(self, rows: np.ndarray, others: np.ndarray) -> np.ndarray:
+        """Whether each of `rows` has a copy or near copy among `others`."""
+        held = np.zeros(len(self.first), np.int32)
+        held[self.first[others]] = 1
+        return (held + self.near @ held)[self.first[rows]] > 0
+
+    def distinct(self, rows: np.ndarray) -> np.ndarray:
+        """Ascending `rows`, less each that copies an earlier one of them."""
+        kept = np.sort(rows[np.unique(self.first[rows], return_index=True)[1]])
+        links = self.near[self.first[kept]][:, self.first[kept]]
+        return kept[sp.tril(links).sum(axis=1) == 0]
+
+
+def find_copies(chunks: Iterable[pa.StringArray], threads: int | None = None) -> Copies:
+    """Texts are numbered across the chunks."""
+    parts = list(in_order(_hashes, chunks, threads))
+    bags = np.concatenate([part[0] for part in parts])
+    _, firsts, group = np.unique(bags, return_index=True, return_inverse=True)
+    first, size = firsts[group], len(bags)
+    bits = np.uint64(size.bit_length())
+    keys, start = [], 0
+    while parts:  # a key is a run's hash, with its text's number in the low bits
+        _, counts, runs = parts.pop(0)
+        texts = np.repeat(np.arange(start, start + len(counts), dtype=np.uint64), counts)
+        keys.append((runs << bits | texts)[first[texts] == texts])
+        start += len(counts)
+    joined = np.concatenate(keys)
+    keys.clear()
+    return Copies(first, _near(_runs_by_text(joined, bits, size)))
+
+
+def _mixed(values: np.ndarray) -> np.ndarray:
+    values = (values ^ values >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
+    return values ^ values >> np.uint64(29)
+
+
+def _sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
+    return np.diff(np.append(np.uint64(0), values.cumsum(dtype=np.uint64))[offsets])
+
+
+def _spelling_hashes(spellings: pa.StringArray) -> np.ndarray:
+    offsets, data = text_bytes(spellings)
+    places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
+    letters = (places * 257 + 1 + np.frombuffer(data, np.uint8)).astype(np.uint64)
+    return _mixed(_sums(_mixed(_mixed(letters)), offsets))
+
+
+def _hashes(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """A hash of each text's words in any order, how many runs each has, and the runs' hashes."""
+    tokens = tokenise(texts, "unicode")
+    words, lengths = _spelling_hashes(tokens.terms)[tokens.ids], np.diff(tokens.offsets)
+    bags = _sums(words, tokens.offsets)
+    if len(wordless := np.flatnonzero(lengths == 0)):  # such as emoji alone
+        bags[wordless] = _spelling_hashes(take(texts, wordless))
+    runs = _mixed(words[:-2] * np.uint64(25) + words[1:-1] * np.uint64(5) + words[2:])
+    fits = np.arange(len(runs)) + 3 <= np.repeat(tokens.offsets[1:], lengths)[: len(runs)]
+    return bags, np.maximum(lengths - 2, 0), runs[fits]
+
+
+@dataclass(frozen=True, eq=False)
+class _Runs:
+    """The uncommon runs that texts share, and each text's numbers of uncommon and of all runs."""
+
+    shared: sp.csr_array
+    uncommon: np.ndarray
+    every: np.ndarray
+
+
+def _runs_by_text(keys: np.ndarray, bits: np.uint64, size: int) -> _Runs:
+    keys.sort()
+    keys = keys[np.append(keys[1:] != keys[:-1], True)[: len(keys)]]
+    texts = keys.astype(np.int32) & ((1 << int(bits)) - 1)
+    keys >>= bits
+    starts = np.flatnonzero(np.append(True, keys[1:] != keys[:-1])[: len(keys)])
+    holders = np.diff(np.append(starts, len(keys))).astype(np.int32)
+    shared = (holders > 1) & (holders <= COMMON)
+    members, ends = texts[np.repeat(shared, holders)], np.append(0, holders[shared].cumsum())
+    matrix = sp.csr_array((np.ones_like(members), members, ends), shape=(len(ends) - 1, size))
+    uncommon = texts[np.repeat(holders <= COMMON, holders)]
+    return _Runs(matrix, np.bincount(uncommon, minlength=size), np.bincount(texts, minlength=size))
+
+
+def _near(runs: _Runs) -> sp.csr_array:
+    by_text, sizes = runs.shared.T.tocsr(), runs.uncommon
+    suspects = np.flatnonzero((np.diff(by_text.indptr) >= CONTAINED * sizes) & (sizes > 0))
+    pairs = [np.zeros((2, 0), int)]
+    for start in range(0, len(suspects), _BLOCK):
+        block = suspects[start : start + _BLOCK]
+        overlap = (by_text[block] @ runs.shared).tocoo()
+        inner, outer, both = block[overlap.row], overlap.col, overlap.data
+        alike = (2 * both >= runs.every[inner]) & (sizes[outer] <= 2 * sizes[inner] + 2)
+        near = (both >= CONTAINED * sizes[inner]) & ((both >= TELLING) | alike) & (inner != outer)
+        pairs.append(np.array([inner[near], outer[near]]))
+    a, b = np.hstack(pairs)
+    links = np.ones(2 * len(a), np.int32), (np.append(a, b), np.append(b, a))
+    return sp.csr_array(links, shape=(len(sizes), len(sizes)))
