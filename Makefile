@@ -36,6 +36,31 @@ quickstart: install ## Reproduce one table in a minute or two
 test: $(VENV)/.dev ## Run the tests
 	$(BIN)/python -m pytest $(ARGS)
 
+LOWEST_VENV ?= .venv-lowest
+NEWEST_VENV ?= .venv-newest
+LOWEST_PYTHON ?= python3.11
+NEWEST_PYTHON ?= python3.15
+.PHONY: test-lowest test-newest
+
+test-lowest: $(LOWEST_VENV)/.done ## Run the tests on the lowest versions that pyproject.toml allows
+	$(<D)/bin/python -m pytest $(ARGS)
+
+test-newest: $(NEWEST_VENV)/.done ## Run the tests on the newest Python that has wheels
+	$(<D)/bin/python -m pytest $(ARGS)
+
+$(LOWEST_VENV)/.done: requirements/lowest.lock pyproject.toml
+	$(call test_environment,LOWEST_PYTHON)
+
+$(NEWEST_VENV)/.done: requirements/dev.lock pyproject.toml
+	$(call test_environment,NEWEST_PYTHON)
+
+define test_environment
+@test -x $(@D)/bin/python || $($1) -m venv $(@D) || \
+	{ echo "Install $($1), with uv or conda-forge for example, or give its path as $1=." >&2; exit 1; }
+$(@D)/bin/python -m pip install --quiet --disable-pip-version-check --no-deps -r $< -e .
+@touch $@
+endef
+
 lint: $(VENV)/.dev ## Check style, types and the layers' imports
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
@@ -80,6 +105,8 @@ lock: ## Rewrite the lock files (needs uv)
 	$(LOCK) -o requirements/run.lock
 	$(LOCK) --extra dev -c requirements/run.lock -o requirements/dev.lock
 	$(LOCK) --extra bench -c requirements/run.lock -o requirements/bench.lock
+	$(LOCK) --extra cluster --resolution lowest-direct | \
+		$(LOCK) --extra test -c - -o requirements/lowest.lock
 
 .venv-javabridge/.done: requirements/javabridge.lock
 	$(PYTHON) -m venv $(@D)
