@@ -18,7 +18,7 @@ def copies(archive: Archive) -> Iterator[Copy]:
     """Those that exist, in order: the mirror folder, NLTK's data, our cache."""
     places = []
     if mirror := os.environ.get("WEKA_COMPACT_MIRROR"):
-        places.append(Copy(Path(mirror).expanduser() / archive.file, archive.encoding))
+        places.append(Copy(_folder(mirror) / archive.file, archive.encoding))
     if archive.nltk:
         names = (archive.nltk, f"{archive.nltk}.zip")
         places += [Copy(root / "corpora" / name, "utf-8") for root in _nltk() for name in names]
@@ -31,7 +31,7 @@ def cache() -> Path:
     import platformdirs
 
     root = os.environ.get("WEKA_COMPACT_CACHE") or platformdirs.user_cache_dir("weka-compact")
-    return Path(root).expanduser() / "corpora"
+    return _folder(root) / "corpora"
 
 
 def downloadable(archive: Archive) -> bool:
@@ -46,10 +46,15 @@ def instructions(archive: Archive) -> str:
     return f"{action} in {cache()} or in the folder named by WEKA_COMPACT_MIRROR{archive.note}."
 
 
+def _folder(name: str) -> Path:
+    """Unlike Path.expanduser, this leaves the `~name` of no user as it is."""
+    return Path(os.path.expanduser(name))  # noqa: PTH111
+
+
 def _nltk() -> list[Path]:
     """The folders that NLTK searches."""
     named = filter(None, os.environ.get("NLTK_DATA", "").split(os.pathsep))
-    return [Path(folder).expanduser() for folder in named] + _usual_nltk()
+    return [_folder(folder) for folder in named] + _usual_nltk()
 
 
 def _usual_nltk() -> list[Path]:

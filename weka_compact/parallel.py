@@ -1,9 +1,10 @@
 """Work on threads. Arrow, SciPy and the JVM all release the interpreter's lock."""
 
 import os
+import threading
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from concurrent.futures import Future, ThreadPoolExecutor, wait
 from typing import TypeVar
 
 T = TypeVar("T")
@@ -46,6 +47,34 @@ def in_order(
 
 
 def interruptibly(work: Callable[[], R]) -> R:
-    """Do one long piece of work where Ctrl-C need not wait for it."""
-    [result] = in_order(lambda _: work(), [None], threads=1)
-    return result
+    """Do one long piece of work where neither Ctrl-C nor the exit after it need wait for it."""
+    outcome: Future[R] = Future()
+
+    def run() -> None:
+        try:
+            outcome.set_result(work())
+        except BaseException as error:
+            outcome.set_exception(error)
+
+    threading.Thread(target=run, daemon=True).start()
+    while not outcome.done():
+        wait([outcome], timeout=0.1)  # a signal does not end a wait on every system
+    return outcome.result()
+
+
+class ForkSafeLock:
+    """A module's reentrant lock. A forked child finds it free, whichever thread held it."""
+
+    def __init__(self) -> None:
+        self._renew()
+        if hasattr(os, "register_at_fork"):
+            os.register_at_fork(after_in_child=self._renew)
+
+    def _renew(self) -> None:
+        self._lock = threading.RLock()
+
+    def __enter__(self) -> None:
+        self._lock.acquire()
+
+    def __exit__(self, *_: object) -> None:
+        self._lock.release()

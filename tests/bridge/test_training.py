@@ -37,7 +37,6 @@ def test_every_named_learner_learns_a_threshold(weka, name, request):
     [
         ("weka.classifiers.trees.J48 -nonsense", "-nonsense"),
         ("weka.classifiers.trees.J48 -M many", "many"),
-        ("weka.classifiers.trees.J49", "J49"),
         ("weka.clusterers.EM", "EM"),
         (f'{SMO} -K "unclosed', "Quote"),
     ],
@@ -45,6 +44,26 @@ def test_every_named_learner_learns_a_threshold(weka, name, request):
 def test_a_wrong_class_or_option_gives_wekas_message(weka, command, named):
     with pytest.raises(InputError, match=f"': .*{named}.*Check --learner"):
         create(Learner(command, weka))
+
+
+@pytest.mark.parametrize(
+    ("command", "advice"),
+    [
+        ("weka.classifiers.trees.J49", r"no class \S+J49. Did you mean \S+trees.J48\?"),
+        ("weka.classifiers.functions.J48 -U", r"Did you mean \S+trees.J48\?"),
+        (f'{SMO} -K "weka.classifiers.functions.Pukk -C 1"', r"mean \S+supportVector.Puk\?"),
+        ("org.example.Mine", "no class org.example.Mine. Check --learner"),
+    ],
+)
+def test_an_unknown_class_is_named_with_the_nearest(weka, command, advice):
+    with pytest.raises(InputError, match=advice):
+        create(Learner(command, weka))
+
+
+def test_a_class_of_an_official_package_names_that_package(monkeypatch):
+    monkeypatch.delenv("WEKA_HOME", raising=False)
+    with pytest.raises(InputError, match=r"package ordinalClassClassifier.*WEKA_HOME.*--weka 3.6"):
+        create(Learner.named("ordinal-smo"))
 
 
 def test_a_learner_that_throws_gives_wekas_message(weka):

@@ -9,12 +9,24 @@ import scipy.sparse as sp
 from weka_compact.bridge.instances import Matrix, class_name
 from weka_compact.storage import atomic
 
-_ESCAPES = str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"})
+_ESCAPES = {
+    **{code: f"\\{code:03o}" for code in (*range(0x20), *range(0x7F, 0xA0))},
+    **str.maketrans({"\\": r"\\", "'": r"\'", "\n": r"\n", "\r": r"\r", "\t": r"\t"}),
+}
 
 
 def quote(text: str) -> str:
     """Always quoted, so that no text is read as a comment, a keyword or a missing value."""
     return f"'{text.translate(_ESCAPES)}'"
+
+
+def header_text(
+    classes: Sequence[str], names: Sequence[str], relation: str = "weka_compact"
+) -> str:
+    """Everything up to the first row: numeric attributes, and then the class."""
+    features = "".join(f"@attribute {quote(name)} numeric\n" for name in names)
+    label = f"@attribute {quote(class_name(names))} {{{','.join(map(quote, classes))}}}"
+    return f"@relation {quote(relation)}\n\n{features}{label}\n\n@data\n"
 
 
 def write_arff(
@@ -35,9 +47,7 @@ def write_arff(
     values = [quote(name) for name in classes]
     rows = _sparse_rows if (sp.issparse(matrix) if sparse is None else sparse) else _dense_rows
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
-        file.write(f"@relation {quote(relation)}\n\n")
-        file.writelines(f"@attribute {quote(name)} numeric\n" for name in names)
-        file.write(f"@attribute {quote(class_name(names))} {{{','.join(values)}}}\n\n@data\n")
+        file.write(header_text(classes, names, relation))
         file.writelines(rows(sp.csr_array(matrix).sorted_indices(), [values[i] for i in labels]))
 
 

@@ -5,7 +5,8 @@ import re
 
 import numpy as np
 
-from weka_compact.bridge.jvm import java_class, pinned_options
+from weka_compact.bridge.jvm import java_class
+from weka_compact.bridge.launch import pinned_options
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.bridge.runtime import find_java, heap_option

@@ -34,9 +34,9 @@ def make_instances(
     header: Any, matrix: Matrix, labels: np.ndarray | None = None, weka: str = BUNDLED
 ) -> Any:
     """Dense or sparse rows under `header`. Without `labels`, the class is missing."""
+    rows = java_class("wekacompact.Rows", weka)  # first, as it refuses in a forked child
     if matrix.shape[1] != header.classIndex():
         raise ValueError(f"Expected {header.classIndex()} features, not {matrix.shape[1]}.")
-    rows = java_class("wekacompact.Rows", weka)
     classes = _doubles(np.full(matrix.shape[0], np.nan) if labels is None else labels)
     if isinstance(matrix, np.ndarray):
         return rows.dense(header, _doubles(matrix), classes)

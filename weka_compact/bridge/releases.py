@@ -29,7 +29,7 @@ class Release:
 def find_release(name: str = BUNDLED) -> Release:
     """The WEKA named "3.9", "3.6", or by the path of its jar."""
     if name == BUNDLED:
-        return _read(_wrapper_folder() / "weka.jar")
+        return _read(wrapper_folder() / "weka.jar")
     if name != "3.6":
         return _read(Path(name))
     jar = _DEBIAN / "weka.jar"
@@ -41,7 +41,7 @@ def find_release(name: str = BUNDLED) -> Release:
     )
 
 
-def _wrapper_folder() -> Path:
+def wrapper_folder() -> Path:
     spec = importlib.util.find_spec("weka")
     if spec is None or spec.origin is None:
         raise WekaMissing("WEKA is not installed. Run `pip install python-weka-wrapper3`.")
@@ -61,7 +61,7 @@ def _read(jar: Path) -> Release:
         raise InputError(f"{jar} is not a WEKA jar. Give the path of a weka.jar.") from None
     if modern:
         names = ("mtj.jar", "core.jar", "arpack_combined.jar", "python-weka-wrapper.jar")
-        libraries = [_wrapper_folder() / name for name in names]
+        libraries = [wrapper_folder() / name for name in names]
     else:
         libraries = [_DEBIAN / "cup.jar"]  # Debian takes this parser out of its WEKA
     jars = jar.resolve(), *(library for library in libraries if library.is_file())

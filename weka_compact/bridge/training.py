@@ -5,13 +5,15 @@ from collections.abc import Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
+import jpype
 import numpy as np
 import scipy.sparse as sp
 
-from weka_compact.bridge import heap
+from weka_compact.bridge import forks, heap
 from weka_compact.bridge.instances import Matrix, make_header, make_instances
-from weka_compact.bridge.jvm import java_class, java_errors, start
+from weka_compact.bridge.jvm import in_java, java_class, java_errors, start
 from weka_compact.bridge.learners import BAYES_NET, J48, SMO, Learner
+from weka_compact.bridge.packages import classes_in, explain_absence
 from weka_compact.bridge.releases import find_release
 from weka_compact.errors import InputError, LearnerError
 from weka_compact.parallel import cores
@@ -26,6 +28,7 @@ _CLASHES = {
 _FILTERED = 'weka.classifiers.meta.FilteredClassifier -F "{}" -W {} -- {}'
 
 _DENSE_CELLS = 10_000_000
+_FEW_ROWS = 16  # too few to be worth a thread that Ctrl-C can leave behind
 
 
 @dataclass(frozen=True)
@@ -38,8 +41,17 @@ class Trained:
     # WEKA's classifiers pass each row through filters that have state.
     _turn: threading.Lock = field(default_factory=threading.Lock, repr=False)
 
+    def __post_init__(self) -> None:
+        forks.keep_in_child(self)
+
     def probabilities(self, matrix: Matrix) -> np.ndarray:
         """One row of class probabilities per row of `matrix`."""
+        if matrix.shape[0] <= _FEW_ROWS:
+            return self._apply(matrix)
+        start()
+        return in_java(lambda: self._apply(matrix))
+
+    def _apply(self, matrix: Matrix) -> np.ndarray:
         weka = self.learner.weka
         with java_errors(f"applying {self.learner.class_name}"):
             rows = make_instances(self.header, matrix, weka=weka)
@@ -69,7 +81,20 @@ def create(learner: Learner) -> Any:
         with java_errors(f"reading the learner {learner.command!r}"):
             return java_class("wekacompact.Rows", learner.weka).classifier(learner.command)
     except LearnerError as error:
+        if absent := absent_class(learner):
+            raise InputError(explain_absence(absent, learner)) from None
         raise InputError(f"{error}. Check --learner against WEKA's own options.") from None
+
+
+def absent_class(learner: Learner) -> str | None:
+    """The first class in the command that neither WEKA nor a loaded package has."""
+    with java_errors(f"reading the learner {learner.command!r}"):
+        for name in dict.fromkeys([learner.class_name, *classes_in(learner.command)]):
+            try:
+                java_class("wekacompact.Packages", learner.weka).find(name)
+            except jpype.JClass("java.lang.ClassNotFoundException"):
+                return name
+    return None
 
 
 def train(
@@ -90,10 +115,15 @@ def train(
         cache = min(2 * rows * rows, max(heap.usable_bytes() - needed, 0) // min(cores(), 2))
         matrix = _speed_up_smo(classifier, matrix, cache, learner.weka)
         needed += cache
-    try:
+
+    def build() -> Any:
         with heap.reserve(needed), java_errors(f"training {learner.class_name}"):
             header = make_header(width, classes, names, learner.weka)
             classifier.buildClassifier(make_instances(header, matrix, labels, learner.weka))
+        return header
+
+    try:
+        header = in_java(build)
     except LearnerError as error:
         clash, renaming = _CLASHES[find_release(learner.weka).generation]
         if learner.class_name != BAYES_NET or clash not in str(error):

@@ -2,10 +2,11 @@
 
 from typing import Any
 
-from weka_compact.bridge.jvm import share_with_wrapper
+from weka_compact.bridge.jvm import share_with_wrapper, start
 
 
 def wrap_instances(instances: Any) -> Any:
+    start()  # refuses in a forked child
     share_with_wrapper()
     from weka.core.dataset import Instances
 
@@ -13,6 +14,7 @@ def wrap_instances(instances: Any) -> Any:
 
 
 def wrap_classifier(classifier: Any) -> Any:
+    start()  # refuses in a forked child
     share_with_wrapper()
     from weka.classifiers import Classifier
 

@@ -2,6 +2,7 @@
 
 from pathlib import Path
 
+from weka_compact.bridge.arff import header_text
 from weka_compact.bridge.serial import serialise
 from weka_compact.errors import InputError
 from weka_compact.models.model import Model
@@ -20,4 +21,4 @@ def export_for_explorer(model: Model, model_path: Path, header_path: Path) -> No
     trained = model.predictor.trained()
     with atomic(model_path) as scratch:
         scratch.write_bytes(serialise(trained.classifier, trained.header))
-        write_text(header_path, f"{trained.header}\n")
+        write_text(header_path, header_text(model.predictor.classes, model.predictor.names))

@@ -1,7 +1,6 @@
 """A trained WEKA learner that outlives its process, and its WEKA."""
 
 import dataclasses
-import threading
 import warnings
 from dataclasses import dataclass
 from typing import Any, Protocol
@@ -12,10 +11,11 @@ from weka_compact.bridge import serial
 from weka_compact.bridge.instances import Matrix, make_header, make_instances
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
-from weka_compact.bridge.training import Trained, train
+from weka_compact.bridge.training import Trained, absent_class, train
 from weka_compact.errors import InputError, LearnerError
+from weka_compact.parallel import ForkSafeLock
 
-_waking = threading.Lock()
+_waking = ForkSafeLock()
 
 
 class RefitWarning(UserWarning):
@@ -57,7 +57,14 @@ class WekaPredictor:
         vars(predictor)["_trained"] = trained
         return predictor
 
+    def check_reopens(self) -> None:
+        """Refuse a learner that could not be opened again. Call this before saving it."""
+        # One that is still asleep came from a file, and one of another WEKA opens by a refit.
+        if "_trained" in vars(self) and self.weka_version == find_release().version:
+            serial.check_reopens(Learner(self.command), self.serialised)
+
     def __getstate__(self) -> dict[str, Any]:
+        self.check_reopens()
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
     def trained(self) -> Trained:
@@ -86,6 +93,8 @@ class WekaPredictor:
             header = make_header(len(self.names), self.classes, self.names)
             return Trained(learner, classifier, header)
         written = f"This model was saved with WEKA {self.weka_version}, and this is {version}"
+        if serial.packages_of(self.serialised) and (absent := absent_class(learner)):
+            raise serial.missing_package(self.serialised, absent)
         if not serial.safe_to_run(learner):
             raise InputError(
                 f"{written}. Its learner, {self.command!r}, may read files, so it is not run "

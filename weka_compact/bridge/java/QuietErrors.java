@@ -8,8 +8,10 @@ public final class QuietErrors extends PrintStream {
     super(System.err, true);
   }
 
+  /** What learners print goes there too, since standard output may be a table of predictions. */
   public static void install() {
     System.setErr(new QuietErrors());
+    System.setOut(System.err);
   }
 
   @Override

@@ -1,0 +1,58 @@
+"""Keeping a forked child away from the JVM that it inherits, whose threads did not come along."""
+
+import gc
+import os
+import weakref
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import jpype
+import jpype.config
+
+from weka_compact.errors import JavaError
+
+_forked = False
+_launching = False
+_holders: weakref.WeakValueDictionary[int, Any] = weakref.WeakValueDictionary()
+_kept: list[Any] = []
+
+
+def refuse_in_child() -> None:
+    if _forked:
+        raise JavaError(
+            "This process was forked from one that runs Java, and a JVM does not survive a fork. "
+            'Use multiprocessing.get_context("spawn"), threads, or joblib\'s default backend.'
+        )
+
+
+@contextmanager
+def launching() -> Iterator[None]:
+    """A child that is forked meanwhile has half of a JVM."""
+    global _launching
+    _launching = True
+    try:
+        yield
+    finally:
+        _launching = False
+
+
+def keep_in_child(holder: Any) -> None:
+    """A child must never free this holder of Java objects, since that calls into Java."""
+    _holders[id(holder)] = holder
+
+
+def _after_fork() -> None:
+    global _forked
+    _forked = _forked or _launching or jpype.isJVMStarted()
+    if _forked:
+        # JPype follows Python's collections with Java's, and shuts Java down at exit. Both would
+        # wait for ever for the JVM's threads.
+        gc.callbacks[:] = [c for c in gc.callbacks if getattr(c, "__module__", "") != "_jpype"]
+        jpype.config.onexit = False
+        _kept.extend(_holders.values())
+        gc.freeze()  # the parent's garbage holds Java objects too
+
+
+if hasattr(os, "register_at_fork"):
+    os.register_at_fork(after_in_child=_after_fork)
