@@ -61,7 +61,7 @@ def test_under_a_limit_on_addresses_java_asks_for_less_or_names_the_limit(script
     code = """
         import json, resource
         used = int(open("/proc/self/statm").read().split()[0]) * resource.getpagesize()
-        for more in (150 << 20, 2000 << 20):
+        for more in (500 << 20, 2500 << 20):
             hard = resource.getrlimit(resource.RLIMIT_AS)[1]
             resource.setrlimit(resource.RLIMIT_AS, (used + more, hard))
             try:

@@ -10,12 +10,13 @@ from pathlib import Path
 import jpype
 
 from weka_compact.bridge.home import own_home, users_home
-from weka_compact.bridge.rehearsal import OPTION_VARIABLES, complaint, utf8_locale
+from weka_compact.bridge.rehearsal import FALLBACK_LOCALE, OPTION_VARIABLES, complaint, utf8_locale
 from weka_compact.bridge.runtime import SMALLEST_HEAP, Java, find_java, heap_option, requested_heap
 from weka_compact.errors import JavaError
 from weka_compact.parallel import memory
 
 _NETLIB = "com.github.fommil.netlib"
+_HEADROOM = 384 << 20  # for the stacks and allocators of threads that start later
 _COLLECTOR = re.compile(r"-XX:\+Use(Serial|Parallel|G1|Z|Shenandoah|Epsilon|ConcMarkSweep)GC\b")
 
 
@@ -35,7 +36,7 @@ def pinned_options() -> list[str]:
 
 def launch(class_path: Sequence[Path], brief: bool) -> None:
     """Start the JVM. Whatever is unusual about this process is first tried in another."""
-    java, room = find_java(), _address_space_left()
+    java, room = find_java(), address_space_left()
     theirs = {name: os.environ[name] for name in OPTION_VARIABLES if os.environ.get(name)}
     options = [
         *pinned_options(),
@@ -48,7 +49,7 @@ def launch(class_path: Sequence[Path], brief: bool) -> None:
     ]
     locale = utf8_locale([java.home, jpype.__file__, *class_path, *options])
     with _variables(locale):
-        unusual = theirs or locale or room is not None
+        unusual = theirs or FALLBACK_LOCALE in locale.values() or room is not None
         if unusual and (said := complaint(java.executable, options, os.environ, room)):
             raise _failure(java, said, _advice(theirs, room))
         try:
@@ -85,8 +86,8 @@ def _memory_options(room: int | None) -> list[str]:
     return [f"-Xmx{heap >> 20}m", *smaller]
 
 
-def _address_space_left() -> int | None:
-    """The bytes that `ulimit -v` leaves this process, as batch systems set it."""
+def address_space_left() -> int | None:
+    """The bytes that `ulimit -v` leaves for Java, as batch systems set it."""
     if sys.platform != "linux":
         return None
     import resource
@@ -95,7 +96,7 @@ def _address_space_left() -> int | None:
     if limit == resource.RLIM_INFINITY:
         return None
     pages = int(Path("/proc/self/statm").read_text().split()[0])
-    return max(limit - pages * resource.getpagesize(), 0)
+    return max(limit - pages * resource.getpagesize() - _HEADROOM, 0)
 
 
 @contextmanager

@@ -3,14 +3,17 @@
 import contextlib
 import ctypes
 import hashlib
+import locale
 import os
 import subprocess
+import sys
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 
 from weka_compact.bridge.home import own_home
 
 OPTION_VARIABLES = ("JAVA_TOOL_OPTIONS", "_JAVA_OPTIONS")
+FALLBACK_LOCALE = "C.UTF-8"
 _LAUNCHER_ONLY = "JDK_JAVA_OPTIONS"
 _PATIENCE = 20  # seconds
 
@@ -26,7 +29,8 @@ def complaint(
     if not os.access(executable, os.X_OK):
         return None  # a runtime without a launcher cannot be tried
     if address_space is not None:
-        command = ["/bin/sh", "-c", f'ulimit -v {address_space >> 10}; exec "$@"', "sh", *command]
+        limited = f'ulimit -c 0; ulimit -v {address_space >> 10}; exec "$@"'
+        command = ["/bin/sh", "-c", limited, "sh", *command]
     try:
         done = subprocess.run(
             command,
@@ -67,9 +71,13 @@ def defect(executable: Path, library: Path) -> str | None:
 
 def utf8_locale(paths: Sequence[object]) -> dict[str, str]:
     """The variable without which Java, in the C locale, could not name these paths."""
-    if all(str(path).isascii() for path in paths) or not hasattr(os, "uname"):
+    if sys.platform != "linux" or sys.getfilesystemencoding() != "utf-8":
         return {}
-    return {"LC_ALL": "en_US.UTF-8" if os.uname().sysname == "Darwin" else "C.UTF-8"}
+    if all(str(path).isascii() for path in paths):
+        return {}
+    # One LC_ variable that names an absent locale also leaves Java in the C locale.
+    works = locale.getencoding().upper() == "UTF-8"
+    return {"LC_ALL": locale.setlocale(locale.LC_CTYPE) if works else FALLBACK_LOCALE}
 
 
 def _fingerprint(library: Path) -> str:

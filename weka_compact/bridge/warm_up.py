@@ -4,6 +4,7 @@ import contextlib
 import threading
 
 from weka_compact.bridge.jvm import java_class, java_errors, start
+from weka_compact.bridge.launch import address_space_left
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import WekaCompactError
 
@@ -12,6 +13,8 @@ def warm_up(learner: str | None = None, brief: bool = False) -> threading.Thread
     """Start the JVM and load a learner's classes. Their first real use reports any error."""
 
     def load() -> None:
+        if address_space_left() is not None:
+            return  # the caller could meanwhile take the addresses that Java counted on
         with contextlib.suppress(WekaCompactError):
             start(brief)  # before `java_errors`, which would start an ordinary JVM
             with java_errors("starting"):
