@@ -7,7 +7,7 @@ import jpype
 import numpy as np
 
 from weka_compact.bridge.jvm import java_class, java_errors
-from weka_compact.bridge.learners import COMMANDS, SMO, Learner
+from weka_compact.bridge.learners import BAYES_NET, COMMANDS, SMO, Learner
 from weka_compact.bridge.packages import how_to_install
 from weka_compact.errors import InputError, LearnerError
 
@@ -53,7 +53,7 @@ _RUNNABLE = re.compile(
 )
 _PACKAGE_NOTE = re.compile(rb"<WEKA package ([\w.+ -]{1,100})>")  # `Restricted` writes it
 # Their classes do not depend on the data, and the tests open each.
-_SURE_TO_OPEN = {command for command in COMMANDS.values() if command.startswith(SMO)}
+_SURE_TO_OPEN = {command for command in COMMANDS.values() if command.startswith((SMO, BAYES_NET))}
 
 
 def serialise(*objects: Any) -> bytes:
