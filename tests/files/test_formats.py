@@ -162,7 +162,6 @@ def test_a_folder_per_class_is_read_in_order(tmp_path):
         ("a.parquet", CSV, "cannot be read"),
         ("a.zip", CSV, "cannot be read"),
         ("a.tar.gz", gzip.compress(CSV), "Unpack"),
-        ("a.txt", "__label__a __label__b text", "Line 1 .* several labels"),
         ("a.arff", ARFF + "'open,pos", "Line 6 .* not closed"),
         ("a.arff", ARFF + "two words,pos", "3 values for 2"),
         ("a.arff", ARFF + "{2 pos}", "indices below 2"),

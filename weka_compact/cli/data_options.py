@@ -19,7 +19,7 @@ Files = Annotated[
     Argument(
         metavar="FILE...",
         help="Labelled text: CSV, TSV, Excel, JSON Lines, Parquet, ARFF, fastText lines, a folder "
-        "per class, or - for standard input.",
+        "or a file per class, or - for standard input.",
     ),
 ]
 ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by `train`.")]
@@ -28,7 +28,16 @@ Text = Annotated[
     Option(metavar="COLUMN", help="The text column. Repeat it to join title and body."),
 ]
 Label = Annotated[str | None, Option(metavar="COLUMN", help="The label column.")]
-Separator = Annotated[str | None, Option(help="The sign between columns, or tab, or none.")]
+Separator = Annotated[
+    str | None,
+    Option(help="The sign between columns, or tab, or space (after the label), or none."),
+]
+Quote = Annotated[
+    str | None, Option(help="The quotes around a cell: double (the default), single or none.")
+]
+HeaderRows = Annotated[
+    int | None, Option(metavar="N", help="The header has N rows, and the first names the columns.")
+]
 Header = Annotated[
     bool | None, Option("--header/--no-header", help="Whether the first row names the columns.")
 ]
@@ -48,6 +57,9 @@ Order = Annotated[
 ]
 Binary = Annotated[
     bool, Option("--binary", help="Collapse ratings to two classes, and drop the middle one.")
+]
+DropLabel = Annotated[
+    list[str] | None, Option(metavar="LABELS", help="Leave out the rows with these labels.")
 ]
 Preset = Annotated[
     str | None, Option(help="thesis (the default), or plus, which is more accurate and slower.")
@@ -80,7 +92,10 @@ LearnerRows = Annotated[
     ),
 ]
 Unordered = Annotated[
-    bool, Option("--unordered", help="Numeric labels are codes, such as topics, and not ratings.")
+    bool,
+    Option(
+        "--unordered", help="Labels are codes or combinations, such as topics, and not ratings."
+    ),
 ]
 
 
@@ -90,8 +105,10 @@ def reading_text(
     header: Header = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    header_rows: HeaderRows = None,
+    quote: Quote = None,
 ) -> "Reading":
-    return reading(text, None, separator, header, encoding, sheet)
+    return reading(text, None, separator, header, encoding, sheet, header_rows, quote)
 
 
 def reading(
@@ -101,10 +118,12 @@ def reading(
     header: Header = None,
     encoding: Encoding = None,
     sheet: Sheet = None,
+    header_rows: HeaderRows = None,
+    quote: Quote = None,
 ) -> "Reading":
     from weka_compact.files.options import Reading
 
-    return Reading(tuple(text or ()), label, separator, header, encoding, sheet)
+    return Reading(tuple(text or ()), label, separator, header, encoding, sheet, header_rows, quote)
 
 
 def labelling(
@@ -112,10 +131,13 @@ def labelling(
     order: Order = None,
     binary: Binary = False,
     unordered: Unordered = False,
+    drop_label: DropLabel = None,
 ) -> "Labelling":
     from weka_compact.files.options import Labelling
 
-    return Labelling(tuple(positive or ()), tuple(order or ()), binary, unordered)
+    return Labelling(
+        tuple(positive or ()), tuple(order or ()), binary, unordered, tuple(drop_label or ())
+    )
 
 
 @dataclass(frozen=True)

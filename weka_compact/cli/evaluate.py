@@ -41,7 +41,7 @@ def evaluate(
 ) -> None:
     """Measure how well each method does on your labelled text."""
     learning.start_java()
-    from weka_compact.files.labelled import LabelledFile, read_examples
+    from weka_compact.files.labelled import open_labelled, read_examples
     from weka_compact.studies.cluster import runner_on
     from weka_compact.workflows import evaluate as evaluating
     from weka_compact.workflows import evaluation_page as summary
@@ -49,7 +49,7 @@ def evaluate(
     inputs = [*files, test, *(learning.score_from or ())]
     check_csv_output(predictions, inputs)
     check_output(report, inputs)
-    study = learning.study([LabelledFile(path, reading) for path in files], labelling)
+    study = learning.study(open_labelled(files, reading), labelling)
     tested = None
     if test:
         [tested] = read_examples([study.examples[0].file.sibling(test)], study.task, say)

@@ -25,6 +25,7 @@ from weka_compact.cli import (
     train,
 )
 from weka_compact.cli.console import say, warn
+from weka_compact.cli.repeats import WarnsOfRepeats
 from weka_compact.errors import WekaCompactError
 
 app = typer.Typer(
@@ -49,7 +50,7 @@ for command in (
     machine.corpora,
     machine.doctor,
 ):
-    app.command()(command)
+    app.command(cls=WarnsOfRepeats)(command)
 
 
 def _print_version(wanted: bool) -> None:

@@ -1,7 +1,6 @@
 """`train`: from labelled files to a model file."""
 
 from contextlib import nullcontext
-from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
 
@@ -28,8 +27,7 @@ def train(
 ) -> None:
     """Train a model on labelled text, and save it."""
     learning.start_java(once=True)
-    from weka_compact.files.labelled import HOLD_BYTES, LabelledFile
-    from weka_compact.files.table import is_stream
+    from weka_compact.files.labelled import HOLD_BYTES, open_labelled
     from weka_compact.models.file import save
     from weka_compact.studies.cluster import connect
     from weka_compact.workflows import train as training
@@ -38,13 +36,8 @@ def train(
     check_output(out, [*files, *(learning.score_from or ())])
     with connect(scheduler) if scheduler else nullcontext() as cluster:
         each_file = cluster.map if cluster else None
-        hold = 0 if cluster else HOLD_BYTES // len(files)
-        read = partial(LabelledFile, reading=reading, hold=hold)
-        if each_file and not any(map(is_stream, files)):
-            opened = each_file(read, [path.absolute() for path in files])
-        else:
-            opened = map(read, files)
-        study = learning.study(list(opened), labelling)
+        opened = open_labelled(files, reading, 0 if cluster else HOLD_BYTES, each_file)
+        study = learning.study(opened, labelling)
         if warning := study.imbalance():
             warn(warning)
         with progress() as report:

@@ -19,6 +19,12 @@ from weka_compact.text.documents import Documents
 # A list, array, or pandas or polars column of strings. A table's columns are joined.
 Texts: TypeAlias = Iterable[Any]
 
+_RECODED = (
+    "scikit-learn may have recoded the labels to 0, 1, 2 and so on in sorted order, as "
+    "cross_val_predict, VotingClassifier and StackingClassifier do. Give y as numbers from 0 for "
+    "the worst, which keep their order."
+)
+
 
 def as_texts(X: Texts) -> list[str]:
     """One string per document. A missing one is empty."""
@@ -86,7 +92,13 @@ def read_labels(
         raise InputError("y has missing labels. Remove those documents first.")
     values, inverse, sizes = np.unique(y, return_inverse=True, return_counts=True)
     labelling = Labelling(_names(positive), _names(order), unordered=unordered)
-    task = labelling.task_of(Counter(dict(zip(_names(values), sizes.tolist(), strict=True))))
+    try:
+        task = labelling.task_of(Counter(dict(zip(_names(values), sizes.tolist(), strict=True))))
+    except InputError as error:
+        recoded = y.dtype.kind in "iu" and np.array_equal(values, np.arange(len(values)))
+        if recoded and not {*labelling.positive, *labelling.order} <= set(_names(values)):
+            raise InputError(f"{error} {_RECODED}") from None
+        raise
     labels = Labels.of(task, values)
     return labels, labels.places[inverse]
 

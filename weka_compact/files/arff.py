@@ -2,17 +2,29 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from weka_compact.errors import InputError
-from weka_compact.files.cells import Batches, batched, unique_names
-from weka_compact.files.streams import lines
-
-# As in WEKA, commas and spaces both part values, and % starts a comment.
-_TOKEN = re.compile(
-    r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[{}'"]|[^\s,{}'"%][^\s,{}%]*"""
+from weka_compact.files.cells import (
+    MAX_COLUMNS,
+    MAX_DOCUMENT_BYTES,
+    Batches,
+    batched,
+    check_width,
+    unique_names,
 )
-_ESCAPE = re.compile(r"\\(u[0-9a-fA-F]{4}|.)")
-_CONTROLS = {"n": "\n", "r": "\r", "t": "\t"}
+from weka_compact.files.quotes import unescape
+from weka_compact.files.streams import lines
+from weka_compact.files.words import TEXT_NAMES, WORD, bare_name
+
+# As in WEKA, commas and ASCII spaces both part values, and % starts a comment.
+_TOKEN = re.compile(
+    r"""'(?:[^'\\]++|\\.)*+'|"(?:[^"\\]++|\\.)*+"|%.*|[{}'"]|[^\s,{}'"%][^\s,{}%]*""", re.ASCII
+)
+_DECLARATION = re.compile(r"\s*@attribute\s", re.IGNORECASE)
+# Only the first values of a nominal attribute matter, though it may list every text of the file.
+_DECLARED_TOKENS = 30
+_MAX_TOKENS = 2 * MAX_COLUMNS + 6  # a full sparse row with its weight, and one more
 
 Statements = Iterator[tuple[str, list[str]]]
 
@@ -41,13 +53,31 @@ def read_arff(pieces: Iterator[bytes], name: str, notes: list[str]) -> Batches:
 
 
 def _statements(pieces: Iterator[bytes], name: str) -> Statements:
-    for number, line in enumerate(lines(pieces, name), 1):
+    for number, line in enumerate(lines(_short_declarations(pieces), name), 1):
         place = f"Line {number:,} of {name}"
-        tokens = [token for token in _TOKEN.findall(line) if token[0] != "%"]
-        if "'" in tokens or '"' in tokens:
+        declares = _DECLARATION.match(line)
+        found = islice(_TOKEN.finditer(line), _DECLARED_TOKENS if declares else _MAX_TOKENS)
+        tokens = [token for match in found if (token := match[0])[0] != "%"]
+        if {"'", '"'}.intersection(tokens[:4] if declares else tokens):
             raise InputError(f"{place} has a quote that is not closed. Write one in a text as \\'.")
         if tokens:
             yield place, tokens
+
+
+def _short_declarations(pieces: Iterator[bytes]) -> Iterator[bytes]:
+    """Cut an @attribute line that would pass the limit on a row."""
+    line = b""
+    for piece in pieces:
+        if len(line) > MAX_DOCUMENT_BYTES:
+            if (end := piece.find(b"\n")) < 0:
+                continue
+            line, piece = line.rpartition(b",")[0], piece[end:]
+        data = line + piece
+        line = data[data.rfind(b"\n") + 1 :]
+        if not _DECLARATION.match(line[:100].decode("latin-1")):
+            line = b""
+        yield data[: len(data) - len(line)]
+    yield line
 
 
 def _header(statements: Statements, name: str) -> tuple[list[str], list[str]]:
@@ -55,31 +85,43 @@ def _header(statements: Statements, name: str) -> tuple[list[str], list[str]]:
     names: list[str] = []
     zeros: list[str] = []
     has_text = False
+    depth = 0  # of relational attributes, each of which is one value in a row
     for place, tokens in statements:
         keyword = tokens[0].lower()
         if keyword == "@data":
             if not has_text:
                 raise InputError(
-                    f"{name} has no string attribute, so it holds no text. "
-                    "Give the file from before StringToWordVector."
+                    f"{name} has no string attribute, nor a nominal one of texts, so it holds no "
+                    "text. Give the file from before StringToWordVector."
                 )
             return unique_names(names), zeros
-        if keyword == "@attribute" and len(tokens) > 2 and tokens[2].lower() != "relational":
+        if keyword == "@attribute" and len(tokens) > 2:
             kind = tokens[2].lower()
-            has_text |= kind == "string"
-            names.append(_value(tokens[1]))
-            nominal = kind == "{" and len(tokens) > 3
-            zeros.append(_value(tokens[3]) if nominal else "" if kind == "string" else "0")
+            if not depth:
+                names.append(_value(tokens[1]))
+                check_width(len(names), name)
+                values = list(map(_value, tokens[3:])) if kind == "{" else []
+                has_text |= kind == "string" or _are_texts(names[-1], values)
+                zeros.append(values[0] if values else "" if kind == "string" else "0")
+            depth += kind == "relational"
+        elif keyword == "@end" and depth:
+            depth -= 1
         elif keyword != "@relation":
-            raise InputError(
-                f"{place} must be @relation, @data, or an @attribute that is not relational."
-            )
+            raise InputError(f"{place} must be @relation, @data, or an @attribute with its type.")
     raise InputError(f"{name} has no @data line, so it is not a whole ARFF file.")
+
+
+def _are_texts(name: str, values: list[str]) -> bool:
+    """Whether a nominal attribute's first values are documents, as WEKA's CSVLoader makes them."""
+    if bare_name(name) in TEXT_NAMES:
+        return bool(values)
+    words = sum(len(WORD.findall(value[:200])) for value in values)
+    return words > 2 * len(values) or words >= len(values) > 21
 
 
 def _sparse(tokens: list[str], zeros: list[str], place: str) -> list[str]:
     indices, values = tokens[1:-1:2], tokens[2:-1:2]
-    known = all(index.isdecimal() and float(index) < len(zeros) for index in indices)
+    known = all(at.isdecimal() and len(at) < 20 and int(at) < len(zeros) for at in indices)
     if tokens[-1] != "}" or len(indices) != len(values) or not known:
         raise InputError(
             f"{place} is not a sparse row such as {{0 'text', 1 pos}}, "
@@ -93,10 +135,5 @@ def _sparse(tokens: list[str], zeros: list[str], place: str) -> list[str]:
 
 def _value(token: str) -> str:
     if token[0] in "'\"":
-        return _ESCAPE.sub(_unescape, token[1:-1])
+        return unescape(token[1:-1])
     return "" if token == "?" else token
-
-
-def _unescape(escape: re.Match[str]) -> str:
-    code = escape[1]
-    return chr(int(code[1:], 16)) if len(code) > 1 else _CONTROLS.get(code, code)

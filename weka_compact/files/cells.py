@@ -11,6 +11,7 @@ from weka_compact.text.arrays import strings
 
 BATCH_BYTES = 3_000_000
 MAX_DOCUMENT_BYTES = 10_000_000
+MAX_COLUMNS = 20_000  # Excel has 16,384
 
 Batches = Iterator[pa.RecordBatch]
 
@@ -20,6 +21,14 @@ def too_large(place: str) -> InputError:
         f"{place} holds a document of more than {MAX_DOCUMENT_BYTES // 10**6} MB, which is the "
         "limit. Shorten it or split it into several."
     )
+
+
+def check_width(columns: int, name: str) -> None:
+    if columns > MAX_COLUMNS:
+        raise InputError(
+            f"{name} has more than {MAX_COLUMNS:,} columns, which is the limit. Save it with only "
+            "the columns that you need."
+        )
 
 
 def as_text(value: object) -> str:
@@ -43,12 +52,12 @@ def as_text(value: object) -> str:
 def unique_names(header: Sequence[str]) -> list[str]:
     """Tidy column names: a blank one is its position, and a repeated one gets a number."""
     names: dict[str, None] = {}
+    copies: dict[str, int] = {}
     for position, cell in enumerate(header, 1):
         name = stem = " ".join(cell.split()) or str(position)
-        copy = 1
         while name in names:
-            copy += 1
-            name = f"{stem} ({copy})"
+            copies[stem] = copies.get(stem, 1) + 1
+            name = f"{stem} ({copies[stem]})"
         names[name] = None
     return list(names)
 

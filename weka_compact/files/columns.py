@@ -1,6 +1,5 @@
 """Which columns hold the text and the label."""
 
-import re
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
@@ -12,6 +11,7 @@ from weka_compact.files.table import TableFile
 from weka_compact.files.words import (
     LABEL_NAMES,
     TEXT_NAMES,
+    WORD,
     bare_name,
     fold,
     is_missing,
@@ -23,8 +23,6 @@ from weka_compact.text.arrays import strings
 _FEW_VALUES = 21  # a scale of 0 to 10 with halves
 _TEXT_ENDINGS = ("text", "review", "comment", "body")
 _LABEL_ENDINGS = ("label", "rating", "stars", "sentiment", "polarity")
-# A run of letters, or one character of a script that is written without spaces.
-_WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+")
 
 
 @dataclass(frozen=True)
@@ -37,6 +35,8 @@ def choose_columns(
     table: TableFile, text: Sequence[str] = (), label: str | None = None, *, need_label: bool = True
 ) -> Columns:
     """Check the columns that the user named, and find the others where one choice makes sense."""
+    if any(name and not name.isdecimal() for name in (*text, label)):
+        table.confirm_header()
     texts = tuple(dict.fromkeys(_named(table, name, "--text") for name in text))
     label = None if label is None else _named(table, label, "--label")
     if label in texts:
@@ -62,7 +62,7 @@ def _named(table: TableFile, name: str, option: str) -> str:
     matches = [column for column in table.columns if fold(column) == fold(name)]
     if len(matches) == 1:
         return matches[0]
-    if not matches and name.isdecimal() and 1 <= int(name) <= len(table.columns):
+    if not matches and name.isdecimal() and 1 <= float(name) <= len(table.columns):
         return table.columns[int(name) - 1]
     hint = (
         " If its first row holds their names, add --header." if table.columns[-1].isdigit() else ""
@@ -74,6 +74,7 @@ def _named(table: TableFile, name: str, option: str) -> str:
 
 
 def _only(table: TableFile, candidates: Sequence[str], role: str) -> str:
+    candidates = _prefer(list(candidates), lambda name: not _nearly_empty(table, name))
     if len(candidates) == 1:
         return candidates[0]
     if candidates:
@@ -85,12 +86,19 @@ def _only(table: TableFile, candidates: Sequence[str], role: str) -> str:
     if len(table.columns) == 1:
         raise InputError(
             f"{table.name} has one column, {table.columns[0]!r}, but needs a text and a label. "
-            "If it has more, name the sign between them with --separator."
+            "If it has more, name the sign between them with --separator, which is `space` for a "
+            "label and then its text. If it holds one class, give the other classes' files too."
         )
     raise InputError(
         f"No column of {table.name} looks like the {role}. Its columns are "
         f"{listing(table.columns, 50)}. Name one with --{role}."
     )
+
+
+def _nearly_empty(table: TableFile, name: str) -> bool:
+    """Texts with an unquoted comma spill into unnamed columns, so those need more to count."""
+    unnamed = name.removeprefix("Unnamed: ").isdecimal()
+    return len(_values(table, name)) * (4 if unnamed else 10) < table.sample.num_rows
 
 
 def _text_candidates(table: TableFile, names: list[str]) -> list[str]:
@@ -148,5 +156,5 @@ def _mean_words(values: Sequence[str]) -> float:
         digits = sum(map(str.isdigit, value))
         is_link = "://" in value and " " not in value
         if 5 * digits < len(value) and not is_link and number(value) is None:
-            total += len(_WORD.findall(value))
+            total += len(WORD.findall(value))
     return total / max(len(values), 1)

@@ -8,24 +8,26 @@ import numpy as np
 
 from weka_compact.errors import InputError
 from weka_compact.files.cells import Batches, batched, too_large
-from weka_compact.files.layout import HEAD_ROWS, Row, filled, find_layout
+from weka_compact.files.layout import HEAD_ROWS, Findings, Row, filled, find_layout
 from weka_compact.files.lines import read_lines
+from weka_compact.files.quotes import DOUBLE, SINGLE, weka_separator
 from weka_compact.files.records import split_regular, split_rows
 from weka_compact.files.separators import ONE_COLUMN, find_separator, names_the_text
 from weka_compact.files.streams import MAX_ROW_BYTES, blocks
 from weka_compact.files.words import listing
 
 _HEAD_BYTES = 200_000
-_EXCEL_HINT = re.compile(rb'"?sep=([^\r\n" ])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
+_EXCEL_HINT = re.compile(rb'"?sep=([^\r\n" \x80-\xff])"?[,;\t]*(?:\r\n?|\n)', re.IGNORECASE)
 
 
 def read_delimited(
     pieces: Iterator[bytes],
     name: str,
-    notes: list[str],
+    found: Findings,
     *,
     separator: str | None,
-    header: bool | None,
+    quote: str | None,
+    header_rows: int | None,
     is_table: bool,
 ) -> Batches:
     source = blocks(pieces, name)
@@ -36,25 +38,31 @@ def read_delimited(
         data, line = data[hint.end() :], 2
     whole = len(data) <= _HEAD_BYTES
     head = data[: data.find(b"\n", _HEAD_BYTES) + 1 or len(data)].decode()
-    separator = separator or find_separator(head, is_table=is_table)
+    if quote is None and (wekas := weka_separator(head, separator, is_table=is_table)):
+        separator, quote = wekas, SINGLE
+        found.notes.append("Read cells in single quotes, as WEKA saves them. --quote changes that.")
+    quote = DOUBLE if quote is None else quote
+    separator = separator or find_separator(head, quote, is_table=is_table)
     if separator == ONE_COLUMN:
         named = names_the_text(re.split("[\r\n]", head.lstrip(), maxsplit=1)[0])
-        header = named if header is None else header
-        if not header and not is_table:
+        header_rows = int(named) if header_rows is None else header_rows
+        if not header_rows and not is_table:
             yield from read_lines(chain([data], source), name)
             return
-    first = list(islice(split_rows(head, separator, final=whole), HEAD_ROWS))
-    rows = [cells for cells, _ in first or islice(split_rows(head, separator), 1)]
-    layout = find_layout(rows, header)
+    first = list(islice(split_rows(head, separator, quote, final=whole), HEAD_ROWS))
+    rows = [cells for cells, _ in first or islice(split_rows(head, separator, quote), 1)]
+    layout = find_layout(rows, header_rows, name, found)
     if not layout.columns:
+        if not whole or len(rows) == HEAD_ROWS:
+            raise InputError(f"{name} starts with too many empty rows. Remove them.")
         return
-    notes.extend(layout.notes)
     above = head[: first[layout.start - 1][1]].encode() if first and layout.start else b""
     yield from _read_body(
         chain([data[len(above) :]], source),
         name,
         line + _count_lines(above),
         separator,
+        quote,
         layout.columns,
         _least_cells(rows[layout.start :], len(layout.columns)),
     )
@@ -75,38 +83,55 @@ def _count_lines(data: bytes) -> int:
 
 
 def _read_body(
-    source: Iterator[bytes], name: str, line: int, separator: str, columns: list[str], least: int
+    source: Iterator[bytes],
+    name: str,
+    line: int,
+    separator: str,
+    quote: str,
+    columns: list[str],
+    least: int,
 ) -> Batches:
     width = len(columns)
     data = b""
     for block in chain(source, [None]):
         data += block or b""
-        if regular := block and split_regular(data, separator, columns):
+        if regular := block and split_regular(data, separator, columns, quote):
             table, used = regular
             yield from table.to_batches()
         else:
             text, rows, start = data.decode(), [], 0
             # An open quote in TSV is text if it is not closed within the longest row allowed.
             final = block is None or (separator == "\t" and len(data) > MAX_ROW_BYTES)
-            for cells, end in split_rows(text, separator, width=width, final=final):
+            for cells, end in split_rows(text, separator, quote, width=width, final=final):
                 if len(cells) != width:
                     if filled(cells[width:]) or (len(cells) < least and filled(cells)):
                         at = line + _count_lines(text[:start].encode())
-                        raise _ragged(f"Line {at:,} of {name}", cells, separator, width)
-                    cells = (cells + [""] * width)[:width]
+                        raise _ragged(f"Line {at:,} of {name}", cells, separator, quote, width)
+                    del cells[width:]
                 rows.append(cells)
                 start = end
             used = len(data) - len(text[start:].encode())
-            yield from batched(rows, columns)
+            yield from batched((row + [""] * (width - len(row)) for row in rows), columns)
         line += _count_lines(data[:used])
         data = data[used:]
         if len(data) > MAX_ROW_BYTES:
             raise too_large(f"Line {line:,} of {name} lacks a closing quote or")
 
 
-def _ragged(place: str, cells: Row, separator: str, width: int) -> InputError:
+def _ragged(place: str, cells: Row, separator: str, quote: str, width: int) -> InputError:
+    starts = {cell.lstrip()[:1] for cell in cells}
+    if quote != SINGLE and SINGLE in starts:
+        other = 'If texts are in single quotes, use --quote "\'". '
+    elif quote != DOUBLE and DOUBLE in starts:
+        other = "If texts are in double quotes, use --quote double. "
+    elif quote and len(cells) < width and any(separator in cell for cell in cells):
+        other = "If quotes are only part of the text, use --quote none. "
+    else:
+        other = ""
     return InputError(
         f"{place} has {len(cells)} cell{'s' * (len(cells) != 1)} where the table has {width}: "
-        f"{listing(cells, 6)}. Put double quotes around a text that holds {separator!r} or a line "
-        "break, and double the quotes inside it. If that is not the separator, use --separator."
+        f"{listing(cells, 6)}. {other}Put {'single' if quote == SINGLE else 'double'} quotes "
+        f"around a text that holds {separator!r} or a line break, and double the quotes inside it. "
+        "If that is not the separator, use --separator; if the line is part of the header, "
+        "--header-rows."
     )

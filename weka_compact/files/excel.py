@@ -1,47 +1,60 @@
 """Excel and OpenDocument workbooks."""
 
+from collections.abc import Callable, Iterator
+from itertools import chain, islice
 from pathlib import Path
 
 from python_calamine import CalamineError, CalamineWorkbook, SheetTypeEnum, SheetVisibleEnum
 
 from weka_compact.errors import InputError
 from weka_compact.files.cells import Batches, as_text, batched
-from weka_compact.files.layout import HEAD_ROWS, filled, find_layout, named_header
+from weka_compact.files.extents import measure_sheets
+from weka_compact.files.layout import HEAD_ROWS, Findings, filled, find_layout, named_header
 from weka_compact.files.words import fold, listing
 
+SheetRows = Callable[[str, int | None], Iterator[list[str]]]
 
-def read_excel(path: Path, notes: list[str], *, header: bool | None, sheet: str | None) -> Batches:
+
+def read_excel(
+    path: Path, found: Findings, *, header_rows: int | None, sheet: str | None
+) -> Batches:
+    extents = measure_sheets(path)
+
+    def rows_of(name: str, most: int | None) -> Iterator[list[str]]:
+        if name in extents:
+            extents[name].check(f"The sheet {name!r} of {path}")
+        values = book.get_sheet_by_name(name).to_python(nrows=most)
+        return ([as_text(value) for value in row] for row in values)
+
     try:
         with path.open("rb") as file, CalamineWorkbook.from_filelike(file) as book:
-            name = _named_sheet(book, sheet, path) if sheet else _only_table(book, path, notes)
-            rows = _rows(book, name)
+            if sheet:
+                rows = rows_of(_named_sheet(book, sheet, path), None)
+            else:
+                rows = rows_of(_only_table(book, rows_of, path, found.notes), None)
     except CalamineError as error:
         raise InputError(
             f"{path} cannot be read as a workbook: {error}. Save it again as .xlsx or CSV, "
             "with no password."
         ) from None
-    layout = find_layout(rows[:HEAD_ROWS], header)
-    notes.extend(layout.notes)
-    yield from batched(rows[layout.start :], layout.columns)
-
-
-def _rows(book: CalamineWorkbook, sheet: str, most: int | None = None) -> list[list[str]]:
-    values = book.get_sheet_by_name(sheet).to_python(nrows=most)
-    return [[as_text(value) for value in row] for row in values]
+    head = list(islice(rows, HEAD_ROWS))
+    layout = find_layout(head, header_rows, str(path), found)
+    if layout.columns:
+        yield from batched(chain(head[layout.start :], rows), layout.columns)
 
 
 def _named_sheet(book: CalamineWorkbook, sheet: str, path: Path) -> str:
     for name in book.sheet_names:
         if fold(name) == fold(sheet):
             return name
-    if sheet.isdecimal() and 1 <= int(sheet) <= len(book.sheet_names):
+    if sheet.isdecimal() and 1 <= float(sheet) <= len(book.sheet_names):
         return book.sheet_names[int(sheet) - 1]
     raise InputError(
         f"{path} has no sheet {sheet!r}. Give --sheet one of {listing(book.sheet_names)}."
     )
 
 
-def _only_table(book: CalamineWorkbook, path: Path, notes: list[str]) -> str:
+def _only_table(book: CalamineWorkbook, rows_of: SheetRows, path: Path, notes: list[str]) -> str:
     """The one sheet that holds a table, among empty ones and pages of notes."""
     names = [
         sheet.name
@@ -54,7 +67,7 @@ def _only_table(book: CalamineWorkbook, path: Path, notes: list[str]) -> str:
         return names[0]
     ranks = {}
     for name in names:
-        rows = [row for row in _rows(book, name, HEAD_ROWS) if filled(row)]
+        rows = [row for row in rows_of(name, HEAD_ROWS) if filled(row)]
         is_grid = sum(filled(row) > 1 for row in rows) > 1
         ranks[name] = (bool(rows), named_header(rows) is not None, is_grid)
     best = [name for name in names if ranks[name] == max(ranks.values())]

@@ -1,16 +1,17 @@
 """JSON Lines, and JSON that holds one array of objects."""
 
-import json
-from collections.abc import Iterable, Iterator
+from collections import Counter
+from collections.abc import Iterator
 from itertools import chain, islice
 
 from weka_compact.errors import InputError
-from weka_compact.files.cells import Batches, as_text, batched, unique_names
-from weka_compact.files.streams import lines
-from weka_compact.files.words import listing
+from weka_compact.files.cells import Batches, as_text, batched, check_width, unique_names
+from weka_compact.files.json_values import array_values, line_values
+from weka_compact.files.words import is_usual_name, listing
 
 _KEY_ROWS = 5_000
-_decode = json.JSONDecoder(strict=False).decode
+_KEY_BYTES = 100_000_000
+_MANY_KEYS = 1_000
 
 
 def read_json(pieces: Iterator[bytes], name: str, notes: list[str], *, by_line: bool) -> Batches:
@@ -19,59 +20,46 @@ def read_json(pieces: Iterator[bytes], name: str, notes: list[str], *, by_line: 
     start = first.lstrip()
     one_line, _, rest = start.partition(b"\n")
     by_line |= one_line.rstrip().endswith(b"}") and rest.lstrip().startswith(b"{")
-    pieces = chain([first], pieces)
-    if by_line and not start.startswith(b"["):
-        values = _line_values(pieces, name)
-    else:
-        values = _array_values(b"".join(pieces).decode(), name)
-    records = (_record(value, name) for value in values)
-    head = list(islice(records, _KEY_ROWS))
-    keys = dict.fromkeys(key for record in head for key in record)
-    late: set[str] = set()
+    read = line_values if by_line and not start.startswith(b"[") else array_values
+    records = (_record(value, name) for value in read(chain([first], pieces), name))
+    head = list(_head(records))
+    keys = _columns(head)
+    check_width(len(keys), name)
+    unread: set[str] = set()
 
     def rows() -> Iterator[list[str]]:
         for record in chain(head, records):
-            late.update(record.keys() - keys.keys())
+            if len(unread) < _MANY_KEYS:
+                unread.update(record.keys() - keys.keys())
             yield [record.get(key, "") for key in keys]
 
-    if keys:
-        yield from batched(rows(), unique_names(list(keys)))
-    if late:
+    if head and not keys:
+        raise InputError(
+            f"The first objects of {name} have no key in common. Give objects such as "
+            '{"text": "...", "label": 5}.'
+        )
+    yield from batched(rows(), unique_names(list(keys)))
+    if unread:
         notes.append(
-            f"Left out keys that none of the first {_KEY_ROWS:,} objects has: "
-            f"{listing(sorted(late))}."
+            f"Left out keys that few or none of the first {len(head):,} objects have, such as "
+            f"{listing(sorted(unread)[:12])}."
         )
 
 
-def _line_values(pieces: Iterable[bytes], name: str) -> Iterator[object]:
-    for place, line in enumerate(lines(pieces, name), 1):
-        if line := line.strip().removesuffix(","):
-            yield _parse(line, name, place)
+def _head(records: Iterator[dict[str, str]]) -> Iterator[dict[str, str]]:
+    size = 0
+    for record in islice(records, _KEY_ROWS):
+        yield record
+        size += sum(map(len, record.values())) + 100 * len(record)
+        if size > _KEY_BYTES:
+            return
 
 
-def _array_values(text: str, name: str) -> Iterator[object]:
-    value = _parse(text, name, 1) if text.strip() else []
-    if isinstance(value, dict):  # either {"reviews": [{...}, ...]} or a lone document
-        arrays = [
-            inner
-            for inner in value.values()
-            if isinstance(inner, list) and inner and isinstance(inner[0], dict)
-        ]
-        value = arrays[0] if len(arrays) == 1 else [value]
-    return iter(value if isinstance(value, list) else [value])
-
-
-def _parse(text: str, name: str, line: int) -> object:
-    try:
-        return _decode(text)
-    except json.JSONDecodeError as error:
-        near = text[max(error.pos - 30, 0) : error.pos + 25]
-        raise InputError(
-            f"Line {line + error.lineno - 1:,} of {name} is not valid JSON: {error.msg}, near "
-            f"{near!r}. Give one object a line, or one array of objects."
-        ) from None
-    except (RecursionError, ValueError):
-        raise InputError(f"{name} nests too deeply or has too long a number.") from None
+def _columns(head: list[dict[str, str]]) -> dict[str, None]:
+    """The keys, but not the rare among very many: each column costs time in every row."""
+    counts = Counter(chain.from_iterable(head))
+    least = min(len(head), len(head) // 100 + 2) if len(counts) > _MANY_KEYS else 1
+    return dict.fromkeys(key for key, rows in counts.items() if rows >= least or is_usual_name(key))
 
 
 def _record(value: object, name: str, prefix: str = "") -> dict[str, str]:

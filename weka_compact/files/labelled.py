@@ -6,8 +6,10 @@ so that memory does not grow with a large file's text.
 
 import dataclasses
 from collections import Counter
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
+from itertools import zip_longest
 from pathlib import Path
 from typing import Any
 
@@ -16,20 +18,26 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from weka_compact.errors import InputError
+from weka_compact.files.changes import changed, fingerprint
+from weka_compact.files.class_names import class_names
 from weka_compact.files.columns import choose_columns, texts_of
-from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, Task
+from weka_compact.files.edges import Edges
+from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, UNWANTED, Task
 from weka_compact.files.options import Reading
 from weka_compact.files.table import TableFile, is_stream
-from weka_compact.files.words import listing
+from weka_compact.files.words import RATING_NAMES, bare_name, fold, label_key, listing, number
 from weka_compact.parallel import in_order
-from weka_compact.text.arrays import take, to_numpy
+from weka_compact.text.arrays import strings, take, to_numpy
 from weka_compact.text.counts import Analyser, Counts, stack
 from weka_compact.text.documents import Documents
 
 Say = Callable[[str], None]
 Progress = Callable[[str, int, int], None]
+# Applies a function to each of several values: `map`, or a cluster's.
+Each = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 NO_TEXT = -3
+HEADER = -5  # a row that repeats the header, as where exports were joined
 HOLD_BYTES = 100_000_000
 _HEADINGS = ("title", "headline", "summary")
 _MAX_SPELLINGS = 100 * MAX_CLASSES
@@ -48,21 +56,33 @@ class LabelledFile:
     """A file of up to `hold` bytes is kept in memory for the second pass, as a pipe must be.
 
     With `lenient`, columns named in `reading` that the file lacks are looked for unaided.
+    `class_name` is the label of every row, if the file has nothing but texts.
     """
 
     def __init__(
-        self, path: Path | str, reading: Reading, lenient: bool = False, hold: float = HOLD_BYTES
+        self,
+        path: Path | str,
+        reading: Reading,
+        lenient: bool = False,
+        hold: float = HOLD_BYTES,
+        class_name: str | None = None,
     ) -> None:
         table = reading.open(path)
         self.reading = reading.within(table) if lenient else reading
         self.path, self.name = Path(path).absolute(), table.name
-        self.columns = choose_columns(table, self.reading.text, self.reading.label)
+        only_texts = len(table.columns) == 1 or table.columns == ["file", "text"]
+        self.class_name = class_name if only_texts else None
+        self.columns = choose_columns(
+            table, self.reading.text, self.reading.label, need_label=self.class_name is None
+        )
+        self._header = table.layout.header if table.layout else ()
         if is_stream(path):
             hold = np.inf
         self._unused = [name for name in table.columns if name not in self.columns.text]
         self._table: TableFile | None = table
         self._spellings: dict[str, int] = {}
         self._held: list[pa.RecordBatch] = []
+        self._prints: list[int] = []
         self.text_bytes = 0
         codes = []
         for batch in table.batches():
@@ -70,6 +90,7 @@ class LabelledFile:
             hold -= batch.nbytes
             self._held = [*self._held, batch] if hold >= 0 else []
         self._codes = np.concatenate(codes)
+        self.edges = Edges.of(table, self.columns, batch)
         self.notes = list(table.notes)
 
     def __getstate__(self) -> dict[str, Any]:
@@ -87,12 +108,29 @@ class LabelledFile:
     def batches(self) -> Iterator[pa.RecordBatch]:
         if self._held:
             return iter(self._held)
-        return (self._table or self.reading.open(self.path)).batches()
+        return self._read_again()
+
+    def _read_again(self) -> Iterator[pa.RecordBatch]:
+        table = self._table or self.reading.open(self.path)
+        if not {*self.columns.text, self.columns.label} <= {*table.columns, None}:
+            raise changed(self.name)
+        for batch, before in zip_longest(table.batches(), self._prints):
+            if batch is None or self._fingerprint(batch) != before:
+                raise changed(self.name)
+            yield batch
+
+    def _fingerprint(self, batch: pa.RecordBatch) -> int:
+        return fingerprint(batch.select([*self.columns.text]).columns, self._labels(batch))
+
+    def _labels(self, batch: pa.RecordBatch) -> pa.StringArray:
+        if self.class_name is None:
+            return batch.column(self.columns.label)
+        return pa.repeat(strings([self.class_name])[0], batch.num_rows)
 
     def _survey(self, batch: pa.RecordBatch) -> np.ndarray:
-        encoded = batch.column(self.columns.label).dictionary_encode()
-        seen = self._spellings
-        codes = np.array([seen.setdefault(s, len(seen)) for s in encoded.dictionary.to_pylist()])
+        encoded = self._labels(batch).dictionary_encode()
+        seen, spellings = self._spellings, encoded.dictionary.to_pylist()
+        codes = np.array([seen.setdefault(spelling, len(seen)) for spelling in spellings])
         if len(seen) > _MAX_SPELLINGS:
             raise InputError(
                 f"The column {self.columns.label!r} of {self.name} has over {_MAX_SPELLINGS:,} "
@@ -100,8 +138,28 @@ class LabelledFile:
             )
         texts = texts_of(batch, self.columns)
         self.text_bytes += texts.nbytes
-        written = has_text(texts)
-        return np.where(written, codes[to_numpy(encoded.indices)], NO_TEXT).astype(np.int32)
+        self._prints.append(self._fingerprint(batch))
+        places = to_numpy(encoded.indices)
+        found = np.where(has_text(texts), codes[places], NO_TEXT).astype(np.int32)
+        found[self._header_repeats(batch, spellings, places)] = HEADER
+        return found
+
+    def _header_repeats(
+        self, batch: pa.RecordBatch, spellings: list[str], places: np.ndarray
+    ) -> list[int]:
+        """The rows whose text and label are those of a header row."""
+        if self.columns.label is None:
+            return []
+        label, text = map(batch.schema.names.index, (self.columns.label, self.columns.text[0]))
+        return [
+            row
+            for header in self._header
+            if len(header) > max(label, text) and header[label].strip()
+            for place, spelling in enumerate(spellings)
+            if _same_name(spelling, header[label])
+            for row in np.flatnonzero(places == place).tolist()
+            if _same_name(batch.column(text)[row].as_py(), header[text])
+        ]
 
     def label_counts(self) -> Counter[str]:
         """The rows with text that each spelling of a label has."""
@@ -109,23 +167,27 @@ class LabelledFile:
         return +Counter(dict(zip(self._spellings, counts.tolist(), strict=True)))
 
     def unknown_labels(self, task: Task) -> list[str]:
-        return [label for label in self.label_counts() if task.position(label) is None]
+        labels = self.label_counts()
+        return [raw for raw, at in zip(labels, task.positions(labels), strict=True) if at is None]
 
     def positions(self, task: Task) -> np.ndarray:
-        """Each row's class position, or NO_TEXT, MISSING or DROPPED."""
+        """Each row's class position, or the negative reason why it has none."""
         if unknown := self.unknown_labels(task):
+            refuse_stray_rows([self], [*task.classes, *task.collapsed])
             raise unseen_labels(self.name, unknown, task.classes)
-        places = [task.position(label) for label in self._spellings]
+        places = task.positions(self._spellings)
         lookup = np.array([MISSING if place is None else place for place in places], np.int32)
-        return np.where(self._codes < 0, NO_TEXT, lookup[self._codes.clip(0)])
+        return np.where(self._codes < 0, self._codes, lookup[self._codes.clip(0)])
 
     def describe(self, task: Task) -> list[str]:
         """What was read, and every row that is left out, with the reason."""
         positions = self.positions(task)
         text = " + ".join(map(repr, self.columns.text))
+        label = f"label from {self.columns.label!r}"
+        if self.class_name is not None:
+            label = f"the label {self.class_name!r} from its name"
         lines = [
-            f"{self.name}: {(positions >= 0).sum():,} documents; text from {text}, "
-            f"label from {self.columns.label!r}.",
+            f"{self.name}: {(positions >= 0).sum():,} documents; text from {text}, {label}.",
             *self.notes,
         ]
         lines += [
@@ -133,14 +195,29 @@ class LabelledFile:
             for name in self._unused
             if name.casefold() in _HEADINGS and not self.reading.text
         ]
-        reasons = {NO_TEXT: "no text", MISSING: "no label", DROPPED: "the middle rating"}
+        if self._may_be_codes(task):
+            lines.append(
+                "The labels are taken as ratings. For codes such as topics, use --unordered."
+            )
+        reasons = {
+            NO_TEXT: "no text",
+            MISSING: "no label",
+            HEADER: "the header again",
+            DROPPED: "the middle rating",
+            UNWANTED: f"a dropped label: {listing(task.unwanted)}",
+        }
         for code, reason in reasons.items():
             if len(rows := np.flatnonzero(positions == code) + 1):
                 first = ", ".join(map(str, rows[:5])) + (", ..." if len(rows) > 5 else "")
                 plural = "s" * (len(rows) > 1)
-                where = "" if code == DROPPED else f" (data row{plural} {first})"
+                where = "" if code in (DROPPED, UNWANTED) else f" (data row{plural} {first})"
                 lines.append(f"Left out {len(rows):,} row{plural} with {reason}{where}.")
         return lines
+
+    def _may_be_codes(self, task: Task) -> bool:
+        numbered = task.kind == "ordinal" and all(number(name) is not None for name in task.classes)
+        name = bare_name(self.columns.label or "")
+        return numbered and not any(word in name for word in RATING_NAMES)
 
     def chunks(self, rows: np.ndarray) -> Iterator[tuple[pa.StringArray, slice]]:
         """The texts of ascending `rows`, in chunks, each with the part of `rows` that it holds."""
@@ -153,8 +230,56 @@ class LabelledFile:
             elif last > first:
                 yield take(texts, rows[first:last] - start), slice(first, last)
             start += batch.num_rows
-        if start != len(self):
-            raise InputError(f"{self.name} changed while it was being read. Run again.")
+
+
+def _same_name(cell: str, name: str) -> bool:
+    """A joined export may have its own byte-order mark."""
+    return len(cell) < len(name) + 10 and fold(cell.strip('\ufeff"')) == fold(name)
+
+
+def open_labelled(
+    paths: Sequence[Path], reading: Reading, hold: float = HOLD_BYTES, each: Each | None = None
+) -> list[LabelledFile]:
+    """Files that have labels, or else files or folders of texts that hold one class each.
+
+    They share `hold` bytes of memory. `each` opens them elsewhere, unless one is a pipe.
+    """
+    piped = any(map(is_stream, paths))
+    names = None if piped or reading.label else class_names(paths)
+    if each is None or piped:
+        each = map
+    else:
+        paths = [path.absolute() for path in paths]
+    given = zip_longest(paths, names or ())
+    files = list(each(partial(_open, reading=reading, hold=hold / len(paths)), list(given)))
+    if len({file.class_name is None for file in files}) > 1:
+        bare, table = (next(f for f in files if (f.class_name is None) == has) for has in (0, 1))
+        raise InputError(
+            f"{bare.name} has only texts, but {table.name} has columns. If each file holds one "
+            "class, a document to a line, use --separator none. Otherwise give each a label column."
+        )
+    return files
+
+
+def _open(given: tuple[Path, str | None], reading: Reading, hold: float) -> LabelledFile:
+    return LabelledFile(given[0], reading, hold=hold, class_name=given[1])
+
+
+def refuse_stray_rows(files: Sequence[LabelledFile], named: Iterable[str]) -> None:
+    """Refuse a header row or a total that would become a class, unless the user `named` it."""
+    keys = set(map(label_key, named))
+    counts = [file.label_counts() for file in files]
+    known = keys.union(
+        *(
+            file.edges.inner(own) if file.edges else map(label_key, own)
+            for file, own in zip(files, counts, strict=True)
+        )
+    )
+    for file, own in zip(files, counts, strict=True):
+        if file.edges:
+            stated = file.reading.header_rows is not None or file.reading.header is False
+            file.edges.check_top(own, known, stated)
+            file.edges.check_last(own, keys)
 
 
 def unseen_labels(name: str, labels: Sequence[str], classes: Sequence[str]) -> InputError:

@@ -2,16 +2,18 @@
 
 import math
 from collections import Counter
-from collections.abc import Iterable, Mapping, Sequence
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from typing import Any, Literal
 
 from weka_compact.errors import InputError
-from weka_compact.files.words import fold, is_missing, listing, number, out_of
+from weka_compact.files.combinations import refuse_combinations, refuse_lookalikes
+from weka_compact.files.words import code_key, fold, is_missing, label_key, listing, number, out_of
 
 MAX_CLASSES = 100
 MISSING = -1
-DROPPED = -2
+DROPPED = -2  # the middle rating
+UNWANTED = -4  # named by --drop-label
 
 _BLANKS = ("-", "–", "—", "none")  # missing among numbers, but labels beside "+" or "severe"
 _TONES = (
@@ -29,6 +31,11 @@ _HIGH = _TONES[2] | set(
 )
 
 
+def is_tone(label: str) -> bool:
+    """Whether this is a usual word for good, bad or neither."""
+    return fold(label) in _LOW | _HIGH | _TONES[1]
+
+
 @dataclass(frozen=True)
 class Task:
     """The classes, lowest first, and which of them count as positive when words are scored."""
@@ -36,22 +43,39 @@ class Task:
     kind: Literal["binary", "ordinal", "nominal"]
     classes: tuple[str, ...]
     positive: tuple[bool, ...]
-    # The position of each rating, where ratings were collapsed into two classes.
+    # The position of each rating, where ratings were collapsed into two classes, and UNWANTED
+    # for each label that the user drops.
     collapsed: Mapping[str, int] = field(default_factory=dict, hash=False)
     # Nothing in the names of two labels says which is positive.
     guessed: bool = False
 
     def position(self, raw: str) -> int | None:
-        """The place in `classes` of a label cell, MISSING, DROPPED, or None if it is unknown."""
-        key = _key(raw)
-        for name, place in (*self.collapsed.items(), *_places(self.classes)):
-            if _key(name) == key:
-                return place
-        return MISSING if is_missing(raw) or key in _BLANKS else None
+        """A label cell's place in `classes`, a negative reason for none, or None if unknown."""
+        return self.positions([raw])[0]
+
+    def positions(self, cells: Iterable[str]) -> list[int | None]:
+        """The `position` of each. A code is found as it is spelt before it is as a number."""
+        places = [*self.collapsed.items(), *_places(self.classes)][::-1]
+        codes = {code_key(name): place for name, place in places}
+        keys = dict.fromkeys(_BLANKS, MISSING) | {label_key(name): place for name, place in places}
+        return [
+            codes.get(code_key(raw), keys.get(label_key(raw), MISSING if is_missing(raw) else None))
+            for raw in cells
+        ]
+
+    @property
+    def unwanted(self) -> list[str]:
+        return [name for name, place in self.collapsed.items() if place == UNWANTED]
+
+    def without(self, labels: Sequence[str]) -> "Task":
+        """The same task, under which rows with these labels are left out."""
+        keys = set(map(label_key, labels))
+        kept = {name: at for name, at in self.collapsed.items() if label_key(name) not in keys}
+        return replace(self, collapsed=dict.fromkeys(labels, UNWANTED) | kept)
 
     def describe(self) -> str:
         """One sentence on what the task is and which labels count as positive."""
-        if self.collapsed:
+        if len(self.collapsed) > len(self.unwanted):
             low, high, middle = (
                 _names(name for name, place in self.collapsed.items() if place == side)
                 for side in (0, 1, DROPPED)
@@ -89,18 +113,26 @@ def read_task(
     positive: Sequence[str] = (),
     order: Sequence[str] = (),
     binary: bool = False,
+    unordered: bool = False,
 ) -> Task:
     """Work out the task from each raw label cell's number of rows."""
-    names, rows = _classes(counts, keep=set(map(_key, (*positive, *order))))
+    key_of = code_key if unordered else label_key
+    names, rows = _classes(counts, set(map(key_of, (*positive, *order))), key_of)
     if len(names) < 2:
         found = f"Every label is {listing(names.values())}" if names else "No row has a label"
         raise InputError(f"{found}, but learning needs at least two classes. Check --label.")
-    numeric = not order and _are_ratings(names, rows, counts)
+    if not (order or unordered):
+        refuse_combinations(counts)
+    numeric = not (order or unordered) and _are_ratings(names, rows, counts)
+    if numeric and not binary:
+        refuse_lookalikes(counts)
     if len(names) > MAX_CLASSES and not (numeric and binary):
         raise _too_many(f"The labels have {len(names):,} different values", numeric)
-    chosen = _occurring(positive, names, "--positive")
+    chosen = _occurring(positive, names, "--positive", key_of)
     if len(set(chosen)) == len(names):
         raise InputError("--positive names every label. Leave at least one to be negative.")
+    if unordered:
+        return _unordered(names, chosen)
     scale = _rating_scale(names, binary) if numeric else _named_scale(names, order)
     if len(names) == 2 and not (numeric and binary):
         return _pair(names, scale, chosen)
@@ -127,9 +159,15 @@ def read_task(
     return Task("binary", ("negative", "positive"), (False, True), collapsed)
 
 
-def _key(raw: str) -> str:
-    value = number(raw)
-    return fold(raw) if value is None else f"{value:.15g}"
+def _unordered(names: Mapping[str, str], chosen: Sequence[str]) -> Task:
+    """Codes are listed by their values and tones from the worst, but neither is a scale."""
+    values = {key: value for key in names if (value := number(key)) is not None}
+    ranks = values if len(values) == len(names) else _named_scale(names, ())
+    if len(names) == 2:
+        return _pair(names, ranks, chosen)
+    keys = sorted(names, key=lambda key: (ranks.get(key, 0), key))
+    high = tuple(key in chosen and not ranks for key in keys)
+    return Task("nominal", tuple(names[key] for key in keys), high)
 
 
 def _places(names: Iterable[str]) -> list[tuple[str, int]]:
@@ -141,16 +179,18 @@ def _names(names: Iterable[str]) -> str:
     return ", ".join(shown if len(shown) <= 12 else [*shown[:3], "...", shown[-1]])
 
 
-def _classes(counts: Mapping[str, int], keep: set[str]) -> tuple[dict[str, str], Counter[str]]:
+def _classes(
+    counts: Mapping[str, int], keep: set[str], key_of: Callable[[str], str]
+) -> tuple[dict[str, str], Counter[str]]:
     """By key, each class's name (its commonest spelling) and its number of rows."""
     spellings: Counter[str] = Counter()
     for raw, count in counts.items():
-        if count and (not is_missing(raw) or (raw.strip() and _key(raw) in keep)):
+        if count and (not is_missing(raw) or (raw.strip() and key_of(raw) in keep)):
             spellings[" ".join(raw.split())] += count
     names: dict[str, str] = {}
     rows: Counter[str] = Counter()
     for spelling in sorted(spellings, key=lambda spelling: (-spellings[spelling], spelling)):
-        key = _key(spelling)
+        key = key_of(spelling)
         names.setdefault(key, spelling if number(key) is None else key)
         rows[key] += spellings[spelling]
     others = [key for key in sorted(names) if key not in _BLANKS or key in keep]
@@ -166,7 +206,8 @@ def _are_ratings(names: Mapping[str, str], rows: Counter[str], raw: Iterable[str
             raise InputError(
                 f"The labels are numbers, except {listing(names[key] for key in words)} in "
                 f"{sum(rows[key] for key in words):,} of the rows. Correct or empty those cells, "
-                "or list every label from worst to best with --order."
+                "leave their rows out with --drop-label, list every label from worst to best with "
+                "--order, or use --unordered if the numbers are codes."
             )
         return False
     if len(tops := sorted(set(filter(None, map(out_of, raw))))) > 1:
@@ -177,7 +218,8 @@ def _are_ratings(names: Mapping[str, str], rows: Counter[str], raw: Iterable[str
     if len(lower) > 1 and rows[top] == 1 and float(top) > max(10, 2 * float(lower[-1])):
         raise InputError(
             f"One row has the label {top}, and the others run from {lower[0]} to {lower[-1]}. "
-            "If it is a total or a slip, remove it. If not, list every label with --order."
+            f"If it is a total or a slip, remove it or use --drop-label {top}. If not, list every "
+            "label with --order."
         )
     return True
 
@@ -186,7 +228,7 @@ def _rating_scale(names: Iterable[str], binary: bool) -> dict[str, float]:
     """Every step from the lowest rating to the highest, in millionths so that steps are exact."""
     values = sorted(round(float(key) * 10**6) for key in names)
     low, high = values[0], values[-1]
-    step = math.gcd(*(value - low for value in values))
+    step = math.gcd(*(value - low for value in values)) or 1
     if binary:  # 1 and 5 alone still have a middle, which a test file may hold
         step = math.gcd(step, 10**6)
     if (high - low) // step < MAX_CLASSES:
@@ -206,7 +248,7 @@ def _named_scale(names: Mapping[str, str], order: Sequence[str]) -> dict[str, fl
         tones = [key for tone in _TONES for key in names if key in tone]
         one_each = len(names) == 3 and all(len(tone & names.keys()) == 1 for tone in _TONES)
         return dict(_places(tones)) if one_each else {}
-    keys = _occurring(order, names, "--order")
+    keys = _occurring(order, names, "--order", label_key)
     if twice := [names[key] for key, count in Counter(keys).items() if count > 1]:
         raise InputError(f"--order lists {listing(twice)} more than once.")
     if absent := [name for key, name in names.items() if key not in keys]:
@@ -214,13 +256,15 @@ def _named_scale(names: Mapping[str, str], order: Sequence[str]) -> dict[str, fl
     return dict(_places(keys))
 
 
-def _occurring(values: Sequence[str], names: Mapping[str, str], option: str) -> list[str]:
-    if absent := [value for value in values if _key(value) not in names]:
+def _occurring(
+    values: Sequence[str], names: Mapping[str, str], option: str, key_of: Callable[[str], str]
+) -> list[str]:
+    if absent := [value for value in values if key_of(value) not in names]:
         raise InputError(
             f"{option} names {listing(absent)}, which no row has. "
             f"The labels are {listing(names.values())}."
         )
-    return [_key(value) for value in values]
+    return [key_of(value) for value in values]
 
 
 def _pair(names: Mapping[str, str], scale: Mapping[str, float], chosen: Sequence[str]) -> Task:
@@ -234,5 +278,5 @@ def _pair(names: Mapping[str, str], scale: Mapping[str, float], chosen: Sequence
 
 
 def _too_many(found: str, numeric: bool) -> InputError:
-    fix = ", round the ratings, or use --binary" if numeric else ""
+    fix = ", round the ratings, or use --binary, or --unordered for codes" if numeric else ""
     return InputError(f"{found}, and the limit is {MAX_CLASSES} classes. Check --label{fix}.")

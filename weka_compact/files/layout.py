@@ -2,10 +2,11 @@
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from statistics import median
 
-from weka_compact.files.cells import unique_names
+from weka_compact.errors import InputError
+from weka_compact.files.cells import check_width, unique_names
 from weka_compact.files.words import fold, is_missing, is_usual_name, listing, number
 
 HEAD_ROWS = 200
@@ -18,7 +19,17 @@ Row = Sequence[str]
 class Layout:
     columns: list[str]
     start: int  # the index of the first row of data
-    notes: list[str]
+    header: Sequence[Row] = ()
+    depth: int = 0  # what --header-rows would be for the same start
+
+
+@dataclass
+class Findings:
+    """What a reader learns beside the rows. Only separated text and sheets have a `layout`."""
+
+    notes: list[str] = field(default_factory=list)
+    layout: Layout | None = None
+    header_doubt: str | None = None  # the one of the notes that a column's name would settle
 
 
 def filled(row: Row) -> int:
@@ -31,36 +42,55 @@ def commonest(values: Iterable[int]) -> int:
     return max(counts, key=lambda value: (counts[value], value), default=0)
 
 
-def find_layout(rows: Sequence[Row], header: bool | None) -> Layout:
-    """Tell titles, header and data apart. `header` is None where the user has not said."""
+def find_layout(rows: Sequence[Row], header_rows: int | None, name: str, found: Findings) -> Layout:
+    """Tell titles, header and data apart. `header_rows` is None where the user has not said."""
     places = [place for place, row in enumerate(rows) if filled(row)]
     if not places:
-        return Layout([], len(rows), [])
+        return Layout([], len(rows))
     rows = [rows[place] for place in places]
     width = commonest(map(len, rows))
-    notes = []
-    top = None if header is False else named_header(rows)
+    check_width(width, name)
+    top = None if header_rows == 0 else named_header(rows)
     if top is not None:
-        header = True
+        header_rows = header_rows or 1
     else:
-        top = 0 if header is False else _count_titles(rows)
-        if header is None:
-            header = _is_header(rows[top], rows[top + 1 :])
-            notes.append(
+        top = 0 if header_rows == 0 else _count_titles(rows)
+    if header_rows is None:
+        header_rows = int(_is_header(rows[top], rows[top + 1 :]))
+        if header_rows:
+            found.header_doubt = (
                 f"Took {listing(rows[top], 4)} as column names. If that is data, use --no-header."
-                if header
-                else "Found no header, so the columns are named 1, 2 and so on. "
-                "If the first row holds their names, use --header."
             )
-        if not header:  # a row as wide as the others is data with empty cells
-            top = next(
-                place for place in range(top + 1) if place == top or len(rows[place]) == width
-            )
+        found.notes.append(
+            found.header_doubt
+            or "Found no header, so the columns are named 1, 2 and so on. "
+            "If the first row holds their names, use --header."
+        )
+    # Any of several header rows may look most like one, so they count from the first that can be.
+    first = next((at for at in range(top) if len(rows[at]) == width and filled(rows[at]) > 1), top)
+    if header_rows > 1:
+        top = first
+    elif not header_rows:  # a row as wide as the others is data with empty cells
+        top = next(place for place in range(top + 1) if place == top or len(rows[place]) == width)
+    header = rows[top : top + header_rows]
+    if len(header) < header_rows:
+        raise InputError(f"{name} has no rows of data under {header_rows} header rows.")
     if top:
-        titles = (" ".join(" ".join(row).split()) for row in rows[:top])
-        notes.insert(0, f"Skipped what stands above the table: {listing(titles, 3)}.")
-    columns = unique_names(rows[top] if header else [""] * width)
-    return Layout(columns, places[top] + header, notes)
+        found.notes.insert(0, f"Skipped what stands above the table: {_shown(rows[:top])}.")
+    if header[1:]:
+        found.notes.append(f"Skipped the rest of the header: {_shown(header[1:])}.")
+    check_width(len(rows[top]), name)
+    found.layout = Layout(
+        unique_names(header[0] if header else [""] * width),
+        places[top + header_rows - 1] + 1 if header else places[top],
+        header,
+        top - first + header_rows if header else 0,
+    )
+    return found.layout
+
+
+def _shown(rows: Sequence[Row]) -> str:
+    return listing((" ".join(" ".join(row).split()) for row in rows), 3)
 
 
 def named_header(rows: Sequence[Row]) -> int | None:
@@ -80,8 +110,9 @@ def named_header(rows: Sequence[Row]) -> int | None:
 def _recurs(row: Row, below: Sequence[Row]) -> bool:
     """Whether a usual name is only a value, like "review" in a column of kinds of document."""
     return any(
-        is_usual_name(cell) and other != row and other[place : place + 1] == [cell]
+        other[place : place + 1] == [cell] and other != row
         for place, cell in enumerate(row)
+        if is_usual_name(cell)
         for other in below
     )
 

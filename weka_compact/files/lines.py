@@ -1,29 +1,42 @@
-"""One document a line: plain, or with fastText's labels."""
+"""One document a line: plain, after its label and a space, or with fastText's labels."""
 
 import re
 from collections.abc import Iterator
+from itertools import chain, islice
 
-from weka_compact.errors import InputError
-from weka_compact.files.cells import Batches, batched
+from weka_compact.files.cells import Batches, as_text, batched
 from weka_compact.files.streams import lines
-from weka_compact.files.words import listing
+from weka_compact.files.words import is_usual_name, listing
 
 _LABEL = re.compile(r"__label__(?<!\S__label__)([^\s,]+(?:,\d(?!\S))?),?[ \t]?")
+_FIRST_WORD = re.compile(r"\s*(\S*)\s*(.*)", re.DOTALL)
 
 
 def read_lines(pieces: Iterator[bytes], name: str) -> Batches:
     return batched(([line] for line in lines(pieces, name)), ["text"])
 
 
+def read_spaced(
+    pieces: Iterator[bytes], name: str, notes: list[str], *, header_rows: int | None
+) -> Batches:
+    """The first word of a line is its label, and the rest is its text."""
+    rows = (_FIRST_WORD.findall(line)[0] for line in lines(pieces, name))
+    head = list(islice(rows, header_rows or 1))
+    if header_rows is None:
+        header_rows = int(bool(head) and all(map(is_usual_name, head[0])))
+    if header_rows:
+        notes.append(f"Skipped the header: {listing(map(' '.join, head), 3)}.")
+    return batched(chain(head[header_rows:], rows), ["label", "text"])
+
+
 def read_fasttext(pieces: Iterator[bytes], name: str) -> Batches:
+    """A line's several labels become a list, as JSON would give them."""
+
     def rows() -> Iterator[list[str]]:
-        for place, line in enumerate(lines(pieces, name), 1):
-            labels = list(dict.fromkeys(_LABEL.findall(line)))
-            if len(labels) > 1:
-                raise InputError(
-                    f"Line {place:,} of {name} has several labels: {listing(labels)}. "
-                    "Keep one for each document."
-                )
-            yield ["".join(labels), _LABEL.sub("", line).strip()]
+        for line in lines(pieces, name):
+            glued = (found.split("__label__") for found in _LABEL.findall(line))
+            labels = sorted(set(filter(None, chain.from_iterable(glued))))
+            label = as_text(labels) if len(labels) > 1 else "".join(labels)
+            yield [label, _LABEL.sub("", line).strip()]
 
     return batched(rows(), ["label", "text"])

@@ -12,6 +12,7 @@ from typing import TYPE_CHECKING
 
 from weka_compact.errors import InputError
 from weka_compact.files.labels import Task, read_task
+from weka_compact.files.words import code_key, label_key, listing
 
 if TYPE_CHECKING:
     from weka_compact.files.labelled import LabelledFile
@@ -28,6 +29,8 @@ class Reading:
     header: bool | None = None
     encoding: str | None = None
     sheet: str | None = None
+    header_rows: int | None = None
+    quote: str | None = None
 
     def open(self, path: Path | str) -> "TableFile":
         from weka_compact.files.table import open_table
@@ -38,6 +41,8 @@ class Reading:
             header=self.header,
             encoding=self.encoding,
             sheet=self.sheet,
+            header_rows=self.header_rows,
+            quote=self.quote,
         )
 
     def within(self, table: "TableFile") -> "Reading":
@@ -56,11 +61,17 @@ class Labelling:
     order: tuple[str, ...] = ()
     binary: bool = False
     unordered: bool = False
+    drop_label: tuple[str, ...] = ()
 
     def task(self, files: Sequence["LabelledFile"]) -> Task:
+        from weka_compact.files.labelled import refuse_stray_rows
+
         counts = sum((file.label_counts() for file in files), Counter[str]())
         if not counts:
             raise InputError(f"No row of {files[0].name} has text. Check --text.")
+        refuse_stray_rows(
+            files, split_labels((*self.positive, *self.order, *self.drop_label), counts)
+        )
         task = self.task_of(counts)
         if task.kind == "nominal" and max(counts.values()) == 1:
             raise InputError(
@@ -71,18 +82,32 @@ class Labelling:
 
     def task_of(self, counts: Counter[str]) -> Task:
         """The task of labels with these numbers of documents."""
-        positive, order = (_split(names, counts) for names in (self.positive, self.order))
+        positive, order = (split_labels(names, counts) for names in (self.positive, self.order))
         if self.unordered and (order or self.binary):
             raise InputError("--unordered cannot go with --order or --binary. Give one of them.")
-        task = read_task(counts, positive=positive, order=order, binary=self.binary)
-        if not self.unordered or task.kind != "ordinal":
-            return task
-        used = {task.position(label) for label in counts}
-        classes = tuple(name for place, name in enumerate(task.classes) if place in used)
-        return Task("nominal", classes, (False,) * len(classes))
+        dropped = self.dropped(counts)
+        kept = {label: rows for label, rows in counts.items() if label not in dropped}
+        if dropped and len(set(map(code_key, kept)) - {""}) < 2:
+            raise InputError("--drop-label leaves fewer than two classes, but learning needs two.")
+        task = read_task(
+            kept, positive=positive, order=order, binary=self.binary, unordered=self.unordered
+        )
+        return task.without(dropped)
+
+    def dropped(self, counts: Counter[str]) -> list[str]:
+        """Every spelling among the labels of those that `drop_label` names."""
+        key_of = code_key if self.unordered else label_key
+        names = {key_of(name): name for name in split_labels(self.drop_label, counts)}
+        found = {label: key for label in counts if names and (key := key_of(label)) in names}
+        if absent := [name for key, name in names.items() if key not in found.values()]:
+            raise InputError(
+                f"--drop-label names {listing(absent)}, which no row has. "
+                f"The labels are {listing(sorted(counts))}."
+            )
+        return list(found)
 
 
-def _split(values: Sequence[str], labels: Counter[str]) -> list[str]:
+def split_labels(values: Sequence[str], labels: Counter[str]) -> list[str]:
     """Commas separate values, except in one that is itself a label, such as "4,5"."""
     spelt = {label.strip().casefold() for label in labels}
     return [

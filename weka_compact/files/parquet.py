@@ -1,14 +1,47 @@
-"""Parquet."""
+"""Parquet: one file, or a folder of them."""
 
 from pathlib import Path
+from urllib.parse import unquote
 
 import pyarrow as pa
-from pyarrow.parquet import ParquetFile
+from pyarrow.parquet import FileMetaData, ParquetFile
 
-from weka_compact.files.cells import BATCH_BYTES, Batches, as_text, unique_names
+from weka_compact.errors import InputError
+from weka_compact.files.cells import (
+    BATCH_BYTES,
+    MAX_DOCUMENT_BYTES,
+    Batches,
+    as_text,
+    check_width,
+    too_large,
+    unique_names,
+)
+from weka_compact.files.words import listing
 from weka_compact.text.arrays import strings
 
 _MAX_BATCH_ROWS = 20_000  # repeated texts are stored once, so a file's size can understate them
+_NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
+
+
+def read_parts(root: Path, parts: list[Path], notes: list[str]) -> Batches:
+    """A subfolder named `key=value` gives its rows that column."""
+    notes.append(f"Read {len(parts):,} Parquet file{'s' * (len(parts) > 1)} as one table.")
+    columns: list[str] = []
+    for part in parts:
+        folders = (name.partition("=") for name in part.relative_to(root).parent.parts)
+        shared = {unquote(key): unquote(value) for key, sign, value in folders if sign}
+        for batch in read_parquet(part):
+            for key, value in shared.items():
+                if key not in batch.schema.names:
+                    cell = strings(["" if value == _NO_VALUE else value])[0]
+                    batch = batch.append_column(key, pa.repeat(cell, batch.num_rows))
+            columns = columns or batch.schema.names
+            if odd := set(columns) ^ set(batch.schema.names):
+                raise InputError(
+                    f"{part} and the files before it differ in the columns {listing(sorted(odd))}. "
+                    "Name the files to read, in place of their folder."
+                )
+            yield batch.select(columns)
 
 
 def read_parquet(path: Path) -> Batches:
@@ -17,6 +50,7 @@ def read_parquet(path: Path) -> Batches:
         ParquetFile(stream, buffer_size=BATCH_BYTES, pre_buffer=False) as file,
     ):
         about = file.metadata
+        _check_sizes(about, path)
         size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         rows = min(BATCH_BYTES * about.num_rows // max(size, 1) + 1, _MAX_BATCH_ROWS)
         names = unique_names(file.schema_arrow.names)
@@ -24,8 +58,42 @@ def read_parquet(path: Path) -> Batches:
             yield pa.RecordBatch.from_arrays([_as_strings(cells) for cells in batch.columns], names)
 
 
+def _check_sizes(about: FileMetaData, path: Path) -> None:
+    """Refuse from the footer what would fill the memory before a row could be measured."""
+    check_width(about.num_columns, str(path))
+    for group in map(about.row_group, range(about.num_row_groups)):
+        for column in map(group.column, range(about.num_columns)):
+            size, rows = column.total_uncompressed_size, max(group.num_rows, 1)
+            if size > (MAX_DOCUMENT_BYTES + 10_000) * rows:
+                raise too_large(f"The column {column.path_in_schema!r} of {path}")
+            # Real text does not shrink so far, and many short repeated texts unpack page by page.
+            if size > max(
+                20 * MAX_DOCUMENT_BYTES, 10_000 * rows, 15 * column.total_compressed_size
+            ):
+                raise InputError(
+                    f"The column {column.path_in_schema!r} of {path} unpacks to {size // 10**6:,} "
+                    f"MB in {rows:,} rows, and the limit is {MAX_DOCUMENT_BYTES // 10**6} MB a "
+                    "document. Shorten the longest, or save it with smaller row groups."
+                )
+
+
 def _as_strings(cells: pa.Array) -> pa.StringArray:
     try:
         return cells.cast(pa.string()).fill_null(strings([""])[0])
     except (pa.ArrowNotImplementedError, pa.ArrowInvalid):  # lists, structures and images
-        return strings([as_text(value) for value in cells.to_pylist()])
+        plain = _without_times(cells.type)
+        values = (cells if plain == cells.type else cells.cast(plain)).to_pylist()
+        return strings([as_text(value) for value in values])
+
+
+def _without_times(kind: pa.DataType) -> pa.DataType:
+    """With text for the times inside it: Python's own cannot hold them all, as nanoseconds."""
+    if pa.types.is_temporal(kind):
+        return pa.string()
+    inner = [kind.field(at) for at in range(kind.num_fields)]
+    plain = [field.with_type(_without_times(field.type)) for field in inner]
+    if plain == inner:
+        return kind
+    if pa.types.is_map(kind):
+        return pa.map_(*plain[0].type)
+    return pa.struct(plain) if pa.types.is_struct(kind) else pa.large_list(plain[0])

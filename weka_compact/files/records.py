@@ -7,23 +7,25 @@ import numpy as np
 import pyarrow as pa
 from pyarrow import csv
 
+from weka_compact.files.cells import MAX_COLUMNS
+from weka_compact.files.quotes import DOUBLE, SINGLE, quoted_cell
+
 _WINDOW = 4096  # bounds the search for a kind of line end that the file does not use
-_QUOTED = re.compile(r' *"((?:[^"]++|"")*+)(" *)?')
 _QUOTE, _TAB, _LF, _CR = b'"\t\n\r'
 
 
 def split_regular(
-    data: bytes, separator: str, columns: Sequence[str]
+    data: bytes, separator: str, columns: Sequence[str], quote: str = DOUBLE
 ) -> tuple[pa.Table, int] | None:
     """The whole rows that `data` starts with and their size in bytes, if they follow RFC 4180.
 
     Arrow reads on past a stray quote and joins rows without a word, so the quotes are checked
     first: each odd one must open a cell or follow another, and each even one the reverse.
     """
-    if len(separator.encode()) != 1 or len(columns) == 1:
+    if len(separator.encode()) != 1 or len(columns) == 1 or quote == SINGLE:
         return None
     codes = np.frombuffer(data, np.uint8)
-    quotes = np.flatnonzero(codes == _QUOTE)
+    quotes = np.flatnonzero(codes == _QUOTE) if quote else np.zeros(0, int)
     opening, closing = quotes[::2], quotes[1::2]
     beside = np.concatenate([opening[opening > 0] - 1, closing[closing < len(data) - 1] + 1])
     if not np.isin(codes[beside], [ord(separator), _QUOTE, _LF, _CR]).all():
@@ -38,7 +40,9 @@ def split_regular(
         table = csv.read_csv(
             pa.BufferReader(pa.py_buffer(data)[:end]),
             csv.ReadOptions(column_names=columns, use_threads=False, block_size=len(data) + 1),
-            csv.ParseOptions(delimiter=separator, newlines_in_values=True),
+            csv.ParseOptions(
+                delimiter=separator, quote_char=quote or False, newlines_in_values=True
+            ),
             csv.ConvertOptions(column_types=dict.fromkeys(columns, pa.string())),
         )
     except pa.ArrowInvalid:  # `split_rows` either reads these rows or finds the one at fault
@@ -47,19 +51,22 @@ def split_regular(
 
 
 def split_rows(
-    text: str, separator: str, *, width: int | None = None, final: bool = True
+    text: str, separator: str, quote: str = DOUBLE, *, width: int | None = None, final: bool = True
 ) -> Iterator[tuple[list[str], int]]:
     """Each row's cells, and where it ends. A quote that does not enclose a whole cell is text.
 
     Unless `final`, this stops before a row whose quote may close in text that is still to come.
+    What a row has past MAX_COLUMNS cells is one more cell.
     """
     start = 0
     while start < len(text):
         stop, end = _line_end(text, start)
         line = text[start:stop]
-        cells = line.split(separator)
-        if '"' in line and any(cell.lstrip(" ").startswith('"') for cell in cells):
-            row = _quoted_row(text, start, separator, final)
+        cells = line.split(separator, MAX_COLUMNS)
+        if quote == SINGLE or (
+            quote and quote in line and any(cell.lstrip(" ").startswith(quote) for cell in cells)
+        ):
+            row = _quoted_row(text, start, separator, quote, final)
             if row is None:
                 return
             if separator != "\t" or not _joins_rows(row[0], text[start : row[1]], width):
@@ -80,30 +87,27 @@ def _line_end(text: str, start: int) -> tuple[int, int]:
     return len(text), len(text)
 
 
-def _quoted_row(text: str, at: int, separator: str, final: bool) -> tuple[list[str], int] | None:
-    cells = []
+def _quoted_row(
+    text: str, at: int, separator: str, quote: str, final: bool
+) -> tuple[list[str], int] | None:
+    cells: list[str] = []
     stop, end = _line_end(text, at)
     while True:
-        quoted = _QUOTED.match(text, at)
-        if quoted and not quoted[2] and not final:
+        cell, after = quoted_cell(text, at, separator, quote)
+        if cell is None and after == len(text) and not final:
             return None
-        if quoted and quoted[2] and _ends_cell(text, quoted.end(), separator):
-            cells.append(quoted[1].replace('""', '"'))
-            at = quoted.end()
-            if at > stop:
-                stop, end = _line_end(text, at)
-        else:
-            after = text.find(separator, at, stop)
+        if cell is None or len(cells) == MAX_COLUMNS:
+            after = text.find(separator, at, stop) if len(cells) < MAX_COLUMNS else -1
             after = stop if after < 0 else after
-            cells.append(text[at:after])
-            at = after
+            cell = text[at:after]
+            cell = "" if cell == "?" and quote == SINGLE else cell  # WEKA's missing value
+        elif after > stop:
+            stop, end = _line_end(text, after)
+        cells.append(cell)
+        at = after
         if at == stop:
             return cells, end
         at += len(separator)
-
-
-def _ends_cell(text: str, at: int, separator: str) -> bool:
-    return at == len(text) or text.startswith((separator, "\n", "\r"), at)
 
 
 def _joins_rows(cells: Sequence[str], source: str, width: int | None) -> bool:

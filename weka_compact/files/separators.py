@@ -5,31 +5,33 @@ from itertools import islice
 
 from weka_compact.errors import InputError
 from weka_compact.files.layout import HEAD_ROWS, Row, commonest, filled, named_header
+from weka_compact.files.quotes import DOUBLE
 from weka_compact.files.records import split_rows
 from weka_compact.files.words import TEXT_NAMES, bare_name, is_usual_name, number
 
 ONE_COLUMN = "\n"  # never found inside a line
+FIRST_SPACE = " "
 _USUAL = "\t;|,"  # the rarest in prose first, which wins a tie
-_SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|"}
+_SPELLED = {"tab": "\t", "\\t": "\t", "comma": ",", "semicolon": ";", "pipe": "|", "space": " "}
 
 
 def given_separator(option: str) -> str:
     if option.lower() == "none":
         return ONE_COLUMN
-    if not option or set(option) & set('"\r\n '):
+    if option != FIRST_SPACE and (not option or set(option) & set('"\r\n ')):
         raise InputError(
-            f"--separator cannot be {option!r}. Give a sign such as ';', or 'tab', or 'none' for "
-            "one document a line."
+            f"--separator cannot be {option!r}. Give a sign such as ';', or 'tab', or 'space' for "
+            "a label and then its text, or 'none' for one document a line."
         )
     return _SPELLED.get(option.lower(), option)
 
 
-def find_separator(head: str, *, is_table: bool) -> str:
+def find_separator(head: str, quote: str = DOUBLE, *, is_table: bool) -> str:
     """The separator of the text that starts with `head`. `is_table` if its suffix says so."""
     ranks = {}
     for separator in _USUAL:
         if separator in head:
-            found = islice(split_rows(head, separator), HEAD_ROWS)
+            found = islice(split_rows(head, separator, quote), HEAD_ROWS)
             rows = [cells for cells, _ in found if filled(cells)]
             if rank := _rank(rows, separator, is_table):
                 ranks[separator] = rank

@@ -19,6 +19,33 @@ _OPENERS: dict[str, Callable[..., Any]] = {".gz": gzip.open, ".bz2": bz2.open, "
 # Escapes and other columns make a row longer than its document.
 MAX_ROW_BYTES = 3 * MAX_DOCUMENT_BYTES
 
+_NOT_TEXT = {
+    b"PK\x03\x04": "a workbook, a zip or a model file. Give data as a file named .xlsx or .zip",
+    b"\xd0\xcf\x11\xe0": "an Office file. Give a workbook as a file named .xls",
+    b"PAR1\x15": "Parquet. Give it as a file named .parquet",
+    b"\x1f\x8b": "compressed. Give it as a file named .gz, or unpack it",
+    b"\xac\xed\x00\x05": "a model file of WEKA's, or another Java object. Give data as ARFF or CSV",
+}
+
+
+def refuse_model(path: Path) -> None:
+    with path.open("rb") as file:
+        if file.read(4) != b"PK\x03\x04" or not zipfile.is_zipfile(file):
+            return
+        names = zipfile.ZipFile(file).namelist()
+    if "model.json" in names and len(names) > 1:
+        raise InputError(
+            f"{path} is not data. That is a model file, which `predict` takes before the data: "
+            f"weka-compact predict {path} FILE."
+        )
+
+
+def refuse_binary(start: bytes, name: str) -> None:
+    """Advice on encodings would lead nowhere for these."""
+    for signature, what in _NOT_TEXT.items():
+        if start.startswith(signature):
+            raise InputError(f"{name} is not text: it is {what}.")
+
 
 def open_bytes(path: Path | None) -> tuple[BinaryIO, str]:
     """The unpacked bytes of a file, or standard input for None, and their format's suffix."""

@@ -14,18 +14,21 @@ import pyarrow.compute as pc
 
 from weka_compact.errors import InputError
 from weka_compact.files.arff import read_arff
-from weka_compact.files.cells import MAX_DOCUMENT_BYTES, Batches, too_large
+from weka_compact.files.cells import BATCH_BYTES, MAX_DOCUMENT_BYTES, Batches, too_large
+from weka_compact.files.changes import Watch
 from weka_compact.files.delimited import read_delimited
-from weka_compact.files.folder import read_folder
+from weka_compact.files.folder import PARQUET, parquet_parts, read_folder
 from weka_compact.files.jsonl import read_json
-from weka_compact.files.lines import read_fasttext
-from weka_compact.files.separators import given_separator
-from weka_compact.files.streams import chunks, open_bytes, undecodable
+from weka_compact.files.layout import Findings
+from weka_compact.files.lines import read_fasttext, read_spaced
+from weka_compact.files.quotes import given_quote
+from weka_compact.files.separators import FIRST_SPACE, given_separator
+from weka_compact.files.streams import chunks, open_bytes, refuse_binary, refuse_model, undecodable
 
 SAMPLE_ROWS = 1_000
+MAX_HEADER_ROWS = 100
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
-_PARQUET = (".parquet", ".pq")
 _ARCHIVES = (".tar", ".tgz", ".7z", ".rar", ".zst")
 _JSON_START = re.compile(rb'\s*(?:\[\s*)?\{\s*"')
 _ARFF_START = re.compile(rb"(?:\s|%[^\n]*+)*+@relation\s", re.IGNORECASE)
@@ -39,21 +42,27 @@ class TableFile:
     the user. A pass can add to them, so show them after it.
     """
 
-    def __init__(self, name: str, read: Callable[[list[str]], Batches], *, once: bool) -> None:
+    def __init__(self, name: str, read: Callable[[Findings], Batches], *, once: bool) -> None:
         self.name = name
-        self.notes: list[str] = []
+        self._found = Findings()
+        self.notes = self._found.notes
         self._read = None if once else read
-        rest = read(self.notes)
+        rest = read(self._found)
         first = next(rest, None)
         if first is None:
             raise InputError(f"{name} has no rows of data.")
-        head = [first]
-        # Reading on would hold back a stream, unless the first batch is a small one.
-        if first.num_rows < SAMPLE_ROWS and (second := next(rest, None)) is not None:
-            head.append(second)
+        head, rows, size = [first], first.num_rows, 0
+        self.sample_is_whole = False
+        # Reading on would hold back a stream, unless the first batches are small ones.
+        while rows < SAMPLE_ROWS and size < BATCH_BYTES // 10:
+            if (batch := next(rest, None)) is None:
+                self.sample_is_whole = True
+                break
+            head.append(batch)
+            rows, size = rows + batch.num_rows, size + batch.nbytes
         self.columns: list[str] = first.schema.names
+        self.layout = self._found.layout
         self.sample: pa.Table = pa.Table.from_batches(head).slice(0, SAMPLE_ROWS)
-        self.sample_is_whole = len(head) == 1 and first.num_rows < SAMPLE_ROWS
         self._begun: Batches | None = chain(head, rest)
 
     def batches(self) -> Batches:
@@ -63,7 +72,12 @@ class TableFile:
             return begun
         if self._read is None:
             raise InputError(f"{self.name} can be read only once. Save it to a file first.")
-        return self._read([])
+        return self._read(Findings())
+
+    def confirm_header(self) -> None:
+        """The user knows a column by its name, so needs no note that the header was a guess."""
+        if self._found.header_doubt in self.notes:
+            self.notes.remove(self._found.header_doubt)
 
 
 def is_stream(source: Path | str) -> bool:
@@ -79,11 +93,15 @@ def open_table(
     header: bool | None = None,
     encoding: str | None = None,
     sheet: str | None = None,
+    header_rows: int | None = None,
+    quote: str | None = None,
 ) -> TableFile:
     """Open a file, a folder, or "-" for standard input. Options left at None are worked out."""
     path = None if str(source) == "-" else Path(source)
     name = "standard input" if path is None else str(path)
     separator = None if separator is None else given_separator(separator)
+    quote = None if quote is None else given_quote(quote, separator)
+    header_rows = _header_rows(header, header_rows)
     if encoding:
         try:
             "a".encode(encoding)
@@ -92,40 +110,60 @@ def open_table(
                 f"--encoding {encoding} is not known. Usual ones are utf-8, cp1252 and utf-16."
             ) from None
 
-    def read(notes: list[str]) -> Batches:
+    def read(found: Findings) -> Batches:
+        suffix = path.suffix.lower() if path else ""
+        if path and path.is_file():
+            refuse_model(path)
+        if path and (parts or (suffix in PARQUET and not path.is_dir())):
+            from weka_compact.files.parquet import read_parquet, read_parts
+
+            return read_parts(path, parts, found.notes) if parts else read_parquet(path)
+        if path and path.is_dir():
+            return read_folder(path, found.notes, encoding=encoding)
+        if path and suffix in _WORKBOOKS:
+            from weka_compact.files.excel import read_excel
+
+            return read_excel(path, found, header_rows=header_rows, sheet=sheet)
+        return _read_text(path, name, found, separator, quote, header_rows, encoding)
+
+    def guarded(found: Findings) -> Batches:
         with _explained(name, encoding):
-            if path and path.is_dir():
-                batches = read_folder(path, notes, encoding=encoding)
-            elif path and path.suffix.lower() in _WORKBOOKS:
-                from weka_compact.files.excel import read_excel
-
-                batches = read_excel(path, notes, header=header, sheet=sheet)
-            elif path and path.suffix.lower() in _PARQUET:
-                from weka_compact.files.parquet import read_parquet
-
-                batches = read_parquet(path)
-            else:
-                batches = _read_text(path, name, notes, separator, header, encoding)
-            yield from _checked(batches, name, notes)
+            yield from _checked(read(found), name, found.notes)
 
     with _explained(name, encoding):
-        return TableFile(name, read, once=is_stream(source))
+        parts = parquet_parts(path) if path and path.is_dir() else []
+        watch = Watch(name, parts or [path])
+        return TableFile(name, lambda found: watch.over(guarded(found)), once=is_stream(source))
+
+
+def _header_rows(header: bool | None, rows: int | None) -> int | None:
+    if rows is None:
+        return None if header is None else int(header)
+    if not 0 <= rows <= MAX_HEADER_ROWS:
+        raise InputError(f"--header-rows must be from 0 to {MAX_HEADER_ROWS}, not {rows}.")
+    if header is not None and header != bool(rows):
+        option = "--header" if header else "--no-header"
+        raise InputError(f"--header-rows {rows} cannot go with {option}. Give one of them.")
+    return rows
 
 
 def _read_text(
     path: Path | None,
     name: str,
-    notes: list[str],
+    found: Findings,
     separator: str | None,
-    header: bool | None,
+    quote: str | None,
+    header_rows: int | None,
     encoding: str | None,
 ) -> Batches:
     stream, suffix = open_bytes(path)
+    notes = found.notes
     with stream if path else nullcontext():
-        if suffix in _ARCHIVES + _WORKBOOKS + _PARQUET:
+        if suffix in _ARCHIVES + _WORKBOOKS + PARQUET:
             raise InputError(f"{name} is an archive. Unpack it, and give the file or folder in it.")
         pieces = chunks(stream, encoding)
         first = next(pieces)
+        refuse_binary(first, name)
         pieces = chain([first], pieces)
         start = b"" if separator else first[:100_000]
         if suffix == ".arff" or _ARFF_START.match(start):
@@ -134,10 +172,18 @@ def _read_text(
             yield from read_json(pieces, name, notes, by_line=suffix != ".json")
         elif _FASTTEXT_START.match(start):
             yield from read_fasttext(pieces, name)
+        elif separator == FIRST_SPACE:
+            yield from read_spaced(pieces, name, notes, header_rows=header_rows)
         else:
             is_table = suffix in (".csv", ".tsv", ".tab")
             yield from read_delimited(
-                pieces, name, notes, separator=separator, header=header, is_table=is_table
+                pieces,
+                name,
+                found,
+                separator=separator,
+                quote=quote,
+                header_rows=header_rows,
+                is_table=is_table,
             )
 
 
@@ -148,6 +194,8 @@ def _explained(name: str, encoding: str | None) -> Iterator[None]:
         yield
     except UnicodeError as error:
         raise undecodable(name, error, encoding) from None
+    except RecursionError:
+        raise InputError(f"{name} nests too deeply.") from None
     except FileNotFoundError as error:
         raise InputError(f"There is no file or folder {error.filename or name}.") from None
     except PermissionError as error:
@@ -160,6 +208,7 @@ def _explained(name: str, encoding: str | None) -> Iterator[None]:
         zlib.error,
         zipfile.BadZipFile,
         pa.ArrowInvalid,
+        pa.ArrowCapacityError,
     ) as error:
         raise InputError(
             f"{name} cannot be read: {str(error).rstrip('.')}. It may be damaged, cut short, or "

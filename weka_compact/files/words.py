@@ -13,6 +13,19 @@ LABEL_NAMES = frozenset(
     """label labels rating ratings star stars sentiment class polarity score target overall grade
     note etoiles classe etiquette polarite sterne estrellas""".split()  # noqa: SIM905
 )
+RATING_NAMES = (
+    "rating",
+    "star",
+    "score",
+    "overall",
+    "grade",
+    "note",
+    "sentiment",
+    "polarit",
+    "etoile",
+    "stern",
+    "estrella",
+)
 _OTHER_NAMES = frozenset({"id", "title", "summary", "date", "category", "titre"})
 _QUALIFIERS = re.compile(r"^(?:reviews?|customer|user|star|overall|full|raw)(?=...)")
 
@@ -23,6 +36,8 @@ _NUMBER = re.compile(
     r"(?: ?(?:/|out of|of|sur|von|de) ?(?P<top>\d{1,3})(?:[.,]0)?)?"
     r"(?:[ -]?(?:stars?|étoiles?|sterne?|estrellas?|points?|[*★⭐%]))?"
 )
+# A run of letters, or one character of a script that is written without spaces.
+WORD = re.compile(r"[\u0e00-\u0eff\u3040-\u30ff\u4e00-\u9fff]|[^\W\d_]+")
 
 
 def fold(cell: str) -> str:
@@ -44,6 +59,18 @@ def number(cell: str) -> float | None:
     if re.fullmatch("[★⭐]+☆*", folded):
         return float(len(folded.rstrip("☆")))
     return None
+
+
+def label_key(cell: str) -> str:
+    """The form in which all spellings of a label are equal."""
+    value = number(cell)
+    return fold(cell) if value is None else f"{value:.15g}"
+
+
+def code_key(cell: str) -> str:
+    """As `label_key`, where numbers are codes: 2 and 2.0 are one, but 2.1 and 2.10 are two."""
+    key, folded = label_key(cell), fold(cell)
+    return key if re.fullmatch(r"-?\d+", key) and not re.search(r"\d[,e]\d", folded) else folded
 
 
 def out_of(cell: str) -> int | None:

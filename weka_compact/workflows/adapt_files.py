@@ -36,6 +36,7 @@ def read_material(
     samples: Samples,
     say: Say,
     warn: Say,
+    drop_label: Sequence[str] = (),
 ) -> Material:
     """The material, having said what each file holds."""
     paths = [*sources, *filter(None, [labelled])]
@@ -44,7 +45,7 @@ def read_material(
     files = [LabelledFile(path, reading, lenient=True) for path in paths]
     unlabelled, columns = _read_target(target, reading, samples, say)
     _require_named_columns(reading, files, columns)
-    tasks = match_labels(files, positive)
+    tasks = match_labels(files, positive, drop_label)
     examples = [_examples(file, task, say) for file, task in zip(files, tasks, strict=True)]
     domains = tuple(_sample(found, samples, say) for found in examples[: len(sources)])
 

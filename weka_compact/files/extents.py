@@ -1,0 +1,127 @@
+"""How much memory a workbook would take, found before it is loaded.
+
+Calamine makes room for every cell between a sheet's corners, filled or not, and a failure to do so
+ends the process.
+"""
+
+import re
+import zipfile
+from collections.abc import Iterator
+from dataclasses import dataclass
+from pathlib import Path, PurePosixPath
+from xml.etree import ElementTree
+
+from weka_compact.errors import InputError
+from weka_compact.files.cells import BATCH_BYTES, too_large
+from weka_compact.files.streams import MAX_ROW_BYTES
+
+MAX_UNPACKED_BYTES = 4_000_000_000
+MAX_SPARSE_CELLS = 5_000_000  # between the corners of a sheet that is nearly all empty
+_NEARLY_EMPTY = 50  # cells between the corners for each filled one
+
+# A cell with only a style closes at once, and takes no room.
+_XLSX_CELL = re.compile(
+    rb"""<(?:\w+:)?c\s[^<>]*?\br=["']([A-Z]{1,3})(\d{1,9})["'][^<>]*+(?<!/)>(?!</)"""
+)
+_ODS_TAG = re.compile(rb"<table:(table|table-row|(?:covered-)?table-cell)(?=[\s/>])([^<>]*)")
+_ODS_REPEAT = re.compile(rb'-repeated="(\d{1,12})"')
+
+
+@dataclass
+class Extent:
+    """The last row and column that hold anything, and the number of cells that do."""
+
+    rows: int = 0
+    columns: int = 0
+    cells: int = 0
+
+    def check(self, place: str) -> None:
+        if self.rows * self.columns > max(MAX_SPARSE_CELLS, _NEARLY_EMPTY * self.cells):
+            raise InputError(
+                f"{place} reaches row {self.rows:,} and column {self.columns:,} with only "
+                f"{self.cells:,} cells filled. The limit for so empty a sheet is "
+                f"{MAX_SPARSE_CELLS:,} cells. Delete the stray cells far from the table (Ctrl+End "
+                "goes there), or copy the table to a new workbook."
+            )
+
+
+def measure_sheets(path: Path) -> dict[str, Extent]:
+    """Each sheet's extent by its name. Refuses what merely opening the workbook would load."""
+    if not zipfile.is_zipfile(path):
+        return {}
+    with zipfile.ZipFile(path) as archive:
+        members = [one for one in archive.infolist() if one.filename.endswith((".xml", ".bin"))]
+        if sum(member.file_size for member in members) > MAX_UNPACKED_BYTES:
+            raise InputError(
+                f"{path} unpacks to more than {MAX_UNPACKED_BYTES // 10**9} GB, which is the limit "
+                "for a workbook. Save the sheet as CSV."
+            )
+        if any(member.flag_bits & 1 for member in members):
+            raise InputError(f"{path} has a password. Save it again with none.")
+        extents = {}
+        for member in (member for member in members if member.filename.endswith(".xml")):
+            tags = _whole_tags(archive, member, path)
+            if member.filename == "content.xml":
+                _check_ods(tags, path)
+            else:
+                extents[PurePosixPath(member.filename).name] = _xlsx_extent(tags)
+        return {name: extents[file] for name, file in _sheet_files(archive) if file in extents}
+
+
+def _whole_tags(archive: zipfile.ZipFile, member: zipfile.ZipInfo, path: Path) -> Iterator[bytes]:
+    """The member in pieces that end before a tag that opens."""
+    held = b""
+    with archive.open(member) as stream:
+        while piece := stream.read(BATCH_BYTES):
+            held += piece
+            cut = max(held.rfind(b"<"), 0)
+            if held[cut + 1 : cut + 2] in (b"/", b""):
+                cut = max(held.rfind(b"<", 0, cut), 0)
+            yield held[:cut]
+            held = held[cut:]
+            if len(held) > MAX_ROW_BYTES:
+                raise too_large(str(path))
+    yield held
+
+
+def _xlsx_extent(tags: Iterator[bytes]) -> Extent:
+    extent = Extent()
+    for piece in tags:
+        if cells := _XLSX_CELL.findall(piece):
+            letters, rows = zip(*cells, strict=True)
+            extent.rows = max(extent.rows, *map(int, set(rows)))
+            extent.columns = max(extent.columns, *map(_column_number, set(letters)))
+            extent.cells += len(cells)
+    return extent
+
+
+def _column_number(letters: bytes) -> int:
+    return sum((letter - 64) * 26**place for place, letter in enumerate(reversed(letters)))
+
+
+def _check_ods(tags: Iterator[bytes], path: Path) -> None:
+    extent, row, column = Extent(), 0, 0
+    for tag, attributes in (found for piece in tags for found in _ODS_TAG.findall(piece)):
+        times = int(repeat[1]) if (repeat := _ODS_REPEAT.search(attributes)) else 1
+        if tag == b"table":
+            extent.check(f"A sheet of {path}")
+            extent, row = Extent(), 0
+        elif tag == b"table-row":
+            row, column = row + times, 0
+        else:
+            column += times
+            if b"value-type" in attributes:
+                extent = Extent(row, max(extent.columns, column), extent.cells + 1)
+    extent.check(f"A sheet of {path}")
+
+
+def _sheet_files(archive: zipfile.ZipFile) -> Iterator[tuple[str, str]]:
+    try:
+        book = ElementTree.fromstring(archive.read("xl/workbook.xml"))
+        links = ElementTree.fromstring(archive.read("xl/_rels/workbook.xml.rels"))
+    except (KeyError, ElementTree.ParseError):  # another format, or damage that calamine reports
+        return
+    files = {link.get("Id"): PurePosixPath(link.get("Target", "")).name for link in links}
+    for sheet in book.iterfind(".//{*}sheet"):
+        link = next((value for key, value in sheet.items() if key.endswith("}id")), None)
+        yield sheet.get("name", ""), files.get(link, "")
