@@ -41,6 +41,7 @@ def read_delimited(
     if quote is None and (wekas := weka_separator(head, separator, is_table=is_table)):
         separator, quote = wekas, SINGLE
         found.notes.append("Read cells in single quotes, as WEKA saves them. --quote changes that.")
+    trusted = quote is not None
     quote = DOUBLE if quote is None else quote
     separator = separator or find_separator(head, quote, is_table=is_table)
     if separator == ONE_COLUMN:
@@ -49,7 +50,9 @@ def read_delimited(
         if not header_rows and not is_table:
             yield from read_lines(chain([data], source), name)
             return
-    first = list(islice(split_rows(head, separator, quote, final=whole), HEAD_ROWS))
+    first = list(
+        islice(split_rows(head, separator, quote, final=whole, trusted=trusted), HEAD_ROWS)
+    )
     rows = [cells for cells, _ in first or islice(split_rows(head, separator, quote), 1)]
     layout = find_layout(rows, header_rows, name, found)
     if not layout.columns:
@@ -63,6 +66,7 @@ def read_delimited(
         line + _count_lines(above),
         separator,
         quote,
+        None if trusted else found.notes,
         layout.columns,
         _least_cells(rows[layout.start :], len(layout.columns)),
     )
@@ -88,9 +92,12 @@ def _read_body(
     line: int,
     separator: str,
     quote: str,
+    notes: list[str] | None,
     columns: list[str],
     least: int,
 ) -> Batches:
+    """With no `notes` to tell of the first doubt, the quotes are trusted."""
+    trusted = notes is None
     width = len(columns)
     data = b""
     for block in chain(source, [None]):
@@ -102,7 +109,10 @@ def _read_body(
             text, rows, start = data.decode(), [], 0
             # An open quote in TSV is text if it is not closed within the longest row allowed.
             final = block is None or (separator == "\t" and len(data) > MAX_ROW_BYTES)
-            for cells, end in split_rows(text, separator, quote, width=width, final=final):
+            doubts: list[int] = []
+            for cells, end in split_rows(
+                text, separator, quote, width=width, final=final, trusted=trusted, doubts=doubts
+            ):
                 if len(cells) != width:
                     if filled(cells[width:]) or (len(cells) < least and filled(cells)):
                         at = line + _count_lines(text[:start].encode())
@@ -110,6 +120,13 @@ def _read_body(
                     del cells[width:]
                 rows.append(cells)
                 start = end
+            if doubts and notes is not None:
+                at = line + _count_lines(text[: doubts[0]].encode())
+                notes.append(
+                    f"Took the quote on line {at:,} as text. If it opens a cell that holds tabs "
+                    "and line breaks, use --quote double."
+                )
+                notes = None
             used = len(data) - len(text[start:].encode())
             yield from batched((row + [""] * (width - len(row)) for row in rows), columns)
         line += _count_lines(data[:used])
@@ -122,7 +139,7 @@ def _ragged(place: str, cells: Row, separator: str, quote: str, width: int) -> I
     starts = {cell.lstrip()[:1] for cell in cells}
     if quote != SINGLE and SINGLE in starts:
         other = 'If texts are in single quotes, use --quote "\'". '
-    elif quote != DOUBLE and DOUBLE in starts:
+    elif (quote != DOUBLE or separator == "\t") and DOUBLE in starts:
         other = "If texts are in double quotes, use --quote double. "
     elif quote and len(cells) < width and any(separator in cell for cell in cells):
         other = "If quotes are only part of the text, use --quote none. "

@@ -77,7 +77,7 @@ class Edges:
             raise InputError(
                 f"{self.name} has the label{'s' * (len(strays) > 1)} {listing(strays)} only at "
                 f"the top of the table. If that is part of the header, use --header-rows "
-                f"{self.header_rows + depth}. If it is data, {keep}."
+                f"{self.header_rows + depth}. If it is data, {keep}, or correct the label."
             )
 
     def check_last(self, own: Mapping[str, int], named: Collection[str]) -> None:

@@ -51,12 +51,20 @@ def split_regular(
 
 
 def split_rows(
-    text: str, separator: str, quote: str = DOUBLE, *, width: int | None = None, final: bool = True
+    text: str,
+    separator: str,
+    quote: str = DOUBLE,
+    *,
+    width: int | None = None,
+    final: bool = True,
+    trusted: bool = False,
+    doubts: list[int] | None = None,
 ) -> Iterator[tuple[list[str], int]]:
     """Each row's cells, and where it ends. A quote that does not enclose a whole cell is text.
 
     Unless `final`, this stops before a row whose quote may close in text that is still to come.
-    What a row has past MAX_COLUMNS cells is one more cell.
+    What a row has past MAX_COLUMNS cells is one more cell. Unless quotes are `trusted`, a pair of
+    them in TSV may be taken as text; `doubts` gets the start of a row that reads well either way.
     """
     start = 0
     while start < len(text):
@@ -69,8 +77,10 @@ def split_rows(
             row = _quoted_row(text, start, separator, quote, final)
             if row is None:
                 return
-            if separator != "\t" or not _joins_rows(row[0], text[start : row[1]], width):
+            if trusted or separator != "\t" or not _joins_rows(row[0], text[start : row[1]], width):
                 cells, end = row
+            elif doubts is not None and len(row[0]) == width:
+                doubts.append(start)
         yield cells, end
         start = end
 
@@ -118,5 +128,7 @@ def _joins_rows(cells: Sequence[str], source: str, width: int | None) -> bool:
     if not any("\t" in cell for cell in cells):
         return False
     lines = re.split("[\r\n]+", source.rstrip("\r\n"))
+    if len(cells) == width and any(line.count("\t") + 1 != width for line in lines):
+        return False
     first, last = (line.count("\t") + 1 for line in (lines[0], lines[-1]))
     return first == last == width if width else len(lines) > 1 and first == last > 1
