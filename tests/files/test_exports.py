@@ -143,11 +143,20 @@ def test_a_class_among_folders_can_be_dropped_or_not_given(read, folders):
         ("ham/all.txt spam/all.txt", "ham spam"),
         ("stars_1.txt stars_4.5.txt stars_-1.txt", "1 4.5 -1"),
         ("train.txt test.txt", None),
+        ("train_5500.label TREC_10.label", None),
         ("a.txt a.txt", None),
     ],
 )
 def test_a_class_is_what_tells_the_names_apart(tmp_path, paths, names):
     assert class_names([tmp_path / path for path in paths.split()]) == (names and names.split())
+
+
+def test_a_folder_of_a_file_for_each_class_is_not_two_documents(read, exports, tmp_path):
+    for name in ("lines.neg", "lines.pos"):
+        (tmp_path / name).write_bytes((exports / name).read_bytes())
+    with pytest.raises(InputError, match="name the files in it"):
+        read(tmp_path)
+    assert len(read(*tmp_path.iterdir()).texts) == 30
 
 
 def test_lines_that_look_like_a_table_need_separator_none(read, exports, tmp_path):

@@ -98,6 +98,15 @@ def test_a_parquet_document_past_the_limit_is_refused_from_the_footer(tmp_path):
         open_table(tmp_path / "a.parquet")
 
 
+def test_a_long_text_that_parquet_stores_once_fills_no_batch(tmp_path):
+    texts = pa.DictionaryArray.from_arrays([0, None] * 100, ["word " * 100_000])
+    table = pa.table({"text": texts, "id": range(200)})
+    pq.write_table(table, tmp_path / "a.parquet", store_schema=False)
+    sizes = [(len(batch), batch.nbytes) for batch in open_table(tmp_path / "a.parquet").batches()]
+    assert sum(rows for rows, _ in sizes) == 200
+    assert max(size for _, size in sizes) < 10_000_000
+
+
 def test_an_attribute_may_list_more_texts_than_a_row_may_hold(read, exports, monkeypatch):
     whole = read(exports / "nominal-text.arff").texts
     monkeypatch.setattr(streams, "BATCH_BYTES", 100)

@@ -57,6 +57,7 @@ def test_header_rows_count_from_the_first_though_the_second_has_usual_names(read
         "1,0 2,0 4,5 5,0 5,0",
         "1,2 3,7 4,4 2,9 4,3 5 1 3 2",
         ["Yes, surely", "Yes, maybe", "No, surely", "No, maybe"] * 2,
+        ["Neither happy nor sad", *["Quite happy", "Quite sad"] * 3],
         ["good", "very good", "bad", "very bad"] * 2,
         ["Home", "Kitchen", "Home & Kitchen", "Toys, Games"] * 2,
     ],

@@ -31,8 +31,9 @@ def class_names(paths: Sequence[Path]) -> list[str] | None:
     stems = [[w for w in name if not w.isdigit() and w.lower() not in _SPLITS] for name in stems]
     if all(len(name) == 1 and is_tone(name[0]) for name in stems):
         return [name[0] for name in stems]
-    found = ["_".join(word for word in name if word.lower() not in _SPLITS) for name in words]
-    return found if all(found) and len(set(found)) > 1 else None
+    if not all(words) or any(word.lower() in _SPLITS for name in words for word in name):
+        return None
+    return ["_".join(name) for name in words]
 
 
 def _shared(names: list[list[str]]) -> int:

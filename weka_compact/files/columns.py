@@ -87,7 +87,8 @@ def _only(table: TableFile, candidates: Sequence[str], role: str) -> str:
         raise InputError(
             f"{table.name} has one column, {table.columns[0]!r}, but needs a text and a label. "
             "If it has more, name the sign between them with --separator, which is `space` for a "
-            "label and then its text. If it holds one class, give the other classes' files too."
+            "label and then its text. If it holds one class, give the other classes' files too, "
+            "each named for its class."
         )
     raise InputError(
         f"No column of {table.name} looks like the {role}. Its columns are "

@@ -1,6 +1,7 @@
-"""Rows at a table's top and bottom that may not be data: more of the header, or a total.
+"""Rows that may not be data: more of the header, the header again, or a total.
 
-Such a row has a label that no other row has. So does a rare class, so the rest of the row decides.
+A row at the top or bottom may have a label that no other row has. So may a document of a rare
+class, so the rest of the row decides.
 """
 
 from collections import Counter
@@ -9,13 +10,24 @@ from dataclasses import dataclass
 from statistics import median
 from typing import Literal
 
+import numpy as np
 import pyarrow as pa
 
 from weka_compact.errors import InputError
 from weka_compact.files.columns import Columns
 from weka_compact.files.labels import is_tone
+from weka_compact.files.layout import Row
 from weka_compact.files.table import TableFile
-from weka_compact.files.words import WORD, is_missing, is_usual_name, label_key, listing, number
+from weka_compact.files.words import (
+    WORD,
+    fold,
+    is_missing,
+    is_usual_name,
+    label_key,
+    listing,
+    number,
+)
+from weka_compact.text.arrays import to_numpy
 
 TOP_ROWS = 4
 _BODY_ROWS = 50
@@ -92,6 +104,29 @@ class Edges:
             )
 
 
+def header_repeats(
+    batch: pa.RecordBatch, labels: pa.DictionaryArray, columns: Columns, header: Sequence[Row]
+) -> list[int]:
+    """The rows whose text and label are those of a header row, as where exports were joined."""
+    if columns.label is None:
+        return []
+    label, text = map(batch.schema.names.index, (columns.label, columns.text[0]))
+    return [
+        row
+        for names in header
+        if len(names) > max(label, text) and names[label].strip()
+        for place, spelling in enumerate(labels.dictionary.to_pylist())
+        if _same_name(spelling, names[label])
+        for row in np.flatnonzero(to_numpy(labels.indices) == place).tolist()
+        if _same_name(batch.column(text)[row].as_py(), names[text])
+    ]
+
+
+def _same_name(cell: str, name: str) -> bool:
+    """A joined export may have its own byte-order mark."""
+    return len(cell) < len(name) + 10 and fold(cell.strip('\ufeff"')) == fold(name)
+
+
 def _by_key(counts: Mapping[str, int]) -> Counter[str]:
     keys = Counter[str]()
     for label, rows in counts.items():
@@ -116,7 +151,9 @@ def _look(row: Cells, body: Sequence[Cells], columns: Columns, label: str) -> Lo
         return "unclear" if any(is_missing(row[name]) for name in figures) else "data"
     spoils_a_pair = len(others) == 2 and all(map(is_tone, others))
     longest = max((len(other.split()) for other in others), default=1)
-    is_like = len(cell.split()) <= longest + 1 and not (is_usual_name(cell) or cell.endswith("?"))
+    words = fold(cell).split()
+    is_like = len(words) <= longest + 1 or not set(words).isdisjoint(fold(" ".join(others)).split())
+    is_like &= not (is_usual_name(cell) or cell.endswith("?"))
     return "data" if is_like and not spoils_a_pair and _is_prose(text, body, columns) else "unclear"
 
 

@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from itertools import islice
 
 from weka_compact.errors import InputError
-from weka_compact.files.cells import too_large
+from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
 from weka_compact.files.streams import MAX_ROW_BYTES, lines
 
 _DECODER = json.JSONDecoder(strict=False)
@@ -18,7 +18,14 @@ _ARRAY_MEMBER = re.compile(r":\s*+(?=\[\s*+\{)")
 def line_values(pieces: Iterable[bytes], name: str) -> Iterator[object]:
     for place, line in enumerate(lines(pieces, name), 1):
         if line := line.strip().removesuffix(","):
+            _check_nesting(line, name)
             yield _parse(line, name, place)
+
+
+def _check_nesting(row: str, name: str) -> None:
+    """A long row of tiny lists or objects would take 25 times its size before it was measured."""
+    if len(row) > MAX_DOCUMENT_BYTES and row.count("[") + row.count("{") > len(row) // 10:
+        raise too_large(name)
 
 
 def array_values(pieces: Iterable[bytes], name: str) -> Iterator[object]:
@@ -115,6 +122,7 @@ class _Text:
                     raise too_large(self.name) from None
                 if not cut or not self._read_on():
                     raise _invalid(error, self.name, self.line) from None
+                _check_nesting(self.held, self.name)
             except (RecursionError, ValueError):
                 raise _too_deep(self.name) from None
 

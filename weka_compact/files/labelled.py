@@ -21,11 +21,11 @@ from weka_compact.errors import InputError
 from weka_compact.files.changes import changed, fingerprint
 from weka_compact.files.class_names import class_names
 from weka_compact.files.columns import choose_columns, texts_of
-from weka_compact.files.edges import Edges
+from weka_compact.files.edges import Edges, header_repeats
 from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, UNWANTED, Task
 from weka_compact.files.options import Reading
 from weka_compact.files.table import TableFile, is_stream
-from weka_compact.files.words import RATING_NAMES, bare_name, fold, label_key, listing, number
+from weka_compact.files.words import RATING_NAMES, bare_name, label_key, listing, number
 from weka_compact.parallel import in_order
 from weka_compact.text.arrays import strings, take, to_numpy
 from weka_compact.text.counts import Analyser, Counts, stack
@@ -37,7 +37,7 @@ Progress = Callable[[str, int, int], None]
 Each = Callable[[Callable[[Any], Any], Iterable[Any]], Iterable[Any]]
 
 NO_TEXT = -3
-HEADER = -5  # a row that repeats the header, as where exports were joined
+HEADER = -5
 HOLD_BYTES = 100_000_000
 _HEADINGS = ("title", "headline", "summary")
 _MAX_SPELLINGS = 100 * MAX_CLASSES
@@ -129,8 +129,8 @@ class LabelledFile:
 
     def _survey(self, batch: pa.RecordBatch) -> np.ndarray:
         encoded = self._labels(batch).dictionary_encode()
-        seen, spellings = self._spellings, encoded.dictionary.to_pylist()
-        codes = np.array([seen.setdefault(spelling, len(seen)) for spelling in spellings])
+        seen = self._spellings
+        codes = np.array([seen.setdefault(s, len(seen)) for s in encoded.dictionary.to_pylist()])
         if len(seen) > _MAX_SPELLINGS:
             raise InputError(
                 f"The column {self.columns.label!r} of {self.name} has over {_MAX_SPELLINGS:,} "
@@ -139,27 +139,9 @@ class LabelledFile:
         texts = texts_of(batch, self.columns)
         self.text_bytes += texts.nbytes
         self._prints.append(self._fingerprint(batch))
-        places = to_numpy(encoded.indices)
-        found = np.where(has_text(texts), codes[places], NO_TEXT).astype(np.int32)
-        found[self._header_repeats(batch, spellings, places)] = HEADER
-        return found
-
-    def _header_repeats(
-        self, batch: pa.RecordBatch, spellings: list[str], places: np.ndarray
-    ) -> list[int]:
-        """The rows whose text and label are those of a header row."""
-        if self.columns.label is None:
-            return []
-        label, text = map(batch.schema.names.index, (self.columns.label, self.columns.text[0]))
-        return [
-            row
-            for header in self._header
-            if len(header) > max(label, text) and header[label].strip()
-            for place, spelling in enumerate(spellings)
-            if _same_name(spelling, header[label])
-            for row in np.flatnonzero(places == place).tolist()
-            if _same_name(batch.column(text)[row].as_py(), header[text])
-        ]
+        found = np.where(has_text(texts), codes[to_numpy(encoded.indices)], NO_TEXT)
+        found[header_repeats(batch, encoded, self.columns, self._header)] = HEADER
+        return found.astype(np.int32)
 
     def label_counts(self) -> Counter[str]:
         """The rows with text that each spelling of a label has."""
@@ -230,11 +212,6 @@ class LabelledFile:
             elif last > first:
                 yield take(texts, rows[first:last] - start), slice(first, last)
             start += batch.num_rows
-
-
-def _same_name(cell: str, name: str) -> bool:
-    """A joined export may have its own byte-order mark."""
-    return len(cell) < len(name) + 10 and fold(cell.strip('\ufeff"')) == fold(name)
 
 
 def open_labelled(

@@ -73,10 +73,13 @@ class Labelling:
             files, split_labels((*self.positive, *self.order, *self.drop_label), counts)
         )
         task = self.task_of(counts)
-        if task.kind == "nominal" and max(counts.values()) == 1:
+        if (task.kind == "nominal" or files[0].columns.label == "file") and max(
+            counts.values()
+        ) == 1:
             raise InputError(
                 f"Every document of {files[0].name} has a label of its own, so nothing can be "
-                "learnt. Check --label. To read a folder of tables, name the files in it."
+                "learnt. Check --label. To read a folder of tables, or one with a file for each "
+                "class, name the files in it."
             )
         return task
 

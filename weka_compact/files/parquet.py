@@ -1,9 +1,12 @@
 """Parquet: one file, or a folder of them."""
 
+from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
 
+import numpy as np
 import pyarrow as pa
+import pyarrow.compute as pc
 from pyarrow.parquet import FileMetaData, ParquetFile
 
 from weka_compact.errors import InputError
@@ -17,9 +20,10 @@ from weka_compact.files.cells import (
     unique_names,
 )
 from weka_compact.files.words import listing
-from weka_compact.text.arrays import strings
+from weka_compact.text.arrays import strings, to_arrow, to_numpy
 
 _MAX_BATCH_ROWS = 20_000  # repeated texts are stored once, so a file's size can understate them
+_ZERO = to_arrow(np.zeros(1, np.int32))[0]
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
 
@@ -45,17 +49,50 @@ def read_parts(root: Path, parts: list[Path], notes: list[str]) -> Batches:
 
 
 def read_parquet(path: Path) -> Batches:
-    with (
-        path.open("rb") as stream,
-        ParquetFile(stream, buffer_size=BATCH_BYTES, pre_buffer=False) as file,
-    ):
-        about = file.metadata
+    with path.open("rb") as stream:
+        about = ParquetFile(stream).metadata
         _check_sizes(about, path)
         size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         rows = min(BATCH_BYTES * about.num_rows // max(size, 1) + 1, _MAX_BATCH_ROWS)
+        file = ParquetFile(
+            stream,
+            metadata=about,
+            read_dictionary=_repetitive(about),
+            buffer_size=BATCH_BYTES,
+            pre_buffer=False,
+        )
         names = unique_names(file.schema_arrow.names)
         for batch in file.iter_batches(rows, use_threads=False):
-            yield pa.RecordBatch.from_arrays([_as_strings(cells) for cells in batch.columns], names)
+            for part in _parts(batch):
+                yield pa.RecordBatch.from_arrays(list(map(_as_strings, part.columns)), names)
+
+
+def _repetitive(about: FileMetaData) -> list[str]:
+    """Plain columns that may store a long text once for many rows, so are measured first."""
+    found = set()
+    for group in map(about.row_group, range(about.num_row_groups)):
+        for column in map(group.column, range(about.num_columns)):
+            if column.physical_type == "BYTE_ARRAY" and column.has_dictionary_page:
+                once = column.data_page_offset - column.dictionary_page_offset
+                packed, size = column.total_compressed_size, column.total_uncompressed_size
+                if size > 100_000 and (2 * once > packed or size > 10 * packed):
+                    found.add(column.path_in_schema)
+    return [name for name in found if "." not in name]
+
+
+def _parts(batch: pa.RecordBatch) -> Batches:
+    """Cut so that each part is of a usual size once its repeated texts are written out."""
+    sizes = np.zeros(len(batch), np.int64)
+    for cells in batch.columns:
+        if pa.types.is_dictionary(cells.type) and cells.type.value_type in (
+            pa.string(),
+            pa.binary(),
+        ):
+            lengths = pc.binary_length(cells.dictionary).take(cells.indices)
+            sizes += to_numpy(lengths.fill_null(_ZERO))
+    cuts = np.flatnonzero(np.diff(np.cumsum(sizes) // (3 * BATCH_BYTES))) + 1
+    for start, end in pairwise([0, *cuts.tolist(), len(batch)]):
+        yield batch.slice(start, end - start)
 
 
 def _check_sizes(about: FileMetaData, path: Path) -> None:
