@@ -11,7 +11,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from weka_compact.errors import InputError
-from weka_compact.files import arff, extents, json_values, streams
+from weka_compact.files import arff, extents, json_values, parquet, streams
 from weka_compact.files.cells import MAX_COLUMNS
 from weka_compact.files.table import open_table
 
@@ -92,9 +92,12 @@ def test_too_many_columns_are_refused(tmp_path, name, content):
         open_table(tmp_path / name)
 
 
-def test_a_parquet_document_past_the_limit_is_refused_from_the_footer(tmp_path):
-    pq.write_table(pa.table({"text": ["word " * 2_100_000]}), tmp_path / "a.parquet")
-    with pytest.raises(InputError, match=r"column 'text'.*more than 10 MB"):
+@pytest.mark.parametrize(("limit", "message"), [(10**7, "more than 10 MB"), (10**5, "unpacks to")])
+def test_a_parquet_document_past_the_limit_is_refused(tmp_path, monkeypatch, limit, message):
+    table = pa.table({"text": ["word " * 2_100_000]})
+    pq.write_table(table, tmp_path / "a.parquet", compression="zstd")
+    monkeypatch.setattr(parquet, "MAX_DOCUMENT_BYTES", limit)
+    with pytest.raises(InputError, match=message):
         open_table(tmp_path / "a.parquet")
 
 

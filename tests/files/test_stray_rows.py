@@ -67,6 +67,12 @@ def test_an_ordinary_file_is_not_taken_for_a_faulty_one(read, table_file, labels
     assert read(table_file(HEADER, rows)).texts == [text for text, _ in rows]
 
 
+@pytest.mark.parametrize("blank", ["-", "None", "n/a"])
+def test_a_missing_rating_at_either_end_is_only_missing(read, table_file, blank):
+    for labels in (f"{blank} " + "1 3 5 " * 4, "1 3 5 " * 4 + blank):
+        assert "Left out 1 row with no label" in read(table_file(HEADER, rows_with(labels))).said
+
+
 @pytest.mark.parametrize(
     "option", [{"header_rows": 1}, {"order": ("neg,odd,pos",)}, {"positive": ("odd",)}]
 )

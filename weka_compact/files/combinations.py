@@ -8,13 +8,16 @@ from weka_compact.errors import InputError
 from weka_compact.files.words import fold, is_missing, listing, number
 
 _PAIR = re.compile(r"(\d+),(\d+)")
-_LIST = re.compile(r"""[\[({] ?["'].*["'],? ["'].*["'] ?[\])}]|.*\w.*__label__.+""")
+_LIST = re.compile(r"""[\[({] ?["'].*["'][, ]+["'].*["'] ?[\])}]|.+__label__.+""")
 _BRACKETS = "[](){}\"' "
 _FRACTIONS = ("0", "00", "5", "50", "25", "75")  # as ratings have them
 
 
-def refuse_combinations(counts: Mapping[str, int]) -> None:
-    """Each combination would be a class of its own, or a rating that nobody gave."""
+def refuse_combinations(counts: Mapping[str, int], *, too_many: bool) -> None:
+    """Each combination would be a class of its own, or a rating that nobody gave.
+
+    `too_many` if there are more combinations than a task may have classes.
+    """
     rows = Counter[str]()
     for raw, count in counts.items():
         if count and len(raw) < 500 and not is_missing(raw):
@@ -24,10 +27,11 @@ def refuse_combinations(counts: Mapping[str, int]) -> None:
     several = named + pairs if named or _are_ids(pairs, rows) else []
     if several:
         ratings = "" if named else " If they are decimal ratings, write them with a point."
+        accept = "" if too_many else ", or use --unordered to make each combination a class"
         raise InputError(
             f"{sum(rows[cell] for cell in several):,} of {rows.total():,} rows have "
             f"{'several' if named else 'two'} labels, such as {listing(several, 3)}. Keep one "
-            f"label in each row, or use --unordered to make each combination a class.{ratings}"
+            f"label in each row{accept}.{ratings}"
         )
 
 

@@ -15,13 +15,12 @@ import pyarrow as pa
 
 from weka_compact.errors import InputError
 from weka_compact.files.columns import Columns
-from weka_compact.files.labels import is_tone
+from weka_compact.files.labels import is_blank, is_tone
 from weka_compact.files.layout import Row
 from weka_compact.files.table import TableFile
 from weka_compact.files.words import (
     WORD,
     fold,
-    is_missing,
     is_usual_name,
     label_key,
     listing,
@@ -76,7 +75,7 @@ class Edges:
         depth = 0
         for place, (label, look) in enumerate(self.top, 1):
             key = label_key(label)
-            if is_missing(label) or not counts[key]:
+            if is_blank(label) or not counts[key]:
                 continue
             doubtful = look == "unclear" and ordinary and counts[key] == 1 and not stated
             if key not in known and (look == "not data" or doubtful):
@@ -96,7 +95,7 @@ class Edges:
         (label, look), counts = self.last, _by_key(own)
         key = label_key(label)
         lone = counts[key] == 1 and sum(rows == 1 for rows in counts.values()) <= TOP_ROWS
-        if look == "not data" and lone and key not in named and not is_missing(label):
+        if look == "not data" and lone and key not in named and not is_blank(label):
             raise InputError(
                 f"Only the last row of {self.name} has the label {listing([label])}, and that row "
                 f"is unlike the others. If it is a total, use --drop-label {listing([label])}. "
@@ -136,9 +135,9 @@ def _by_key(counts: Mapping[str, int]) -> Counter[str]:
 
 def _look(row: Cells, body: Sequence[Cells], columns: Columns, label: str) -> Look:
     figures = [name for name in row if name not in columns.text and _holds_figures(body, name)]
-    if any(not is_missing(row[name]) and not _is_figure(row[name]) for name in figures):
+    if any(not is_blank(row[name]) and not _is_figure(row[name]) for name in figures):
         return "not data"
-    cell, others = row[label], {other[label] for other in body if not is_missing(other[label])}
+    cell, others = row[label], {other[label] for other in body if not is_blank(other[label])}
     text = " ".join(row[name] for name in columns.text).strip()
     if cell.startswith('{"') and not any(other.startswith("{") for other in others):
         return "not data"
@@ -148,7 +147,7 @@ def _look(row: Cells, body: Sequence[Cells], columns: Columns, label: str) -> Lo
     if is_tone(cell):
         return "data"
     if figures:
-        return "unclear" if any(is_missing(row[name]) for name in figures) else "data"
+        return "unclear" if any(is_blank(row[name]) for name in figures) else "data"
     spoils_a_pair = len(others) == 2 and all(map(is_tone, others))
     longest = max((len(other.split()) for other in others), default=1)
     words = fold(cell).split()
@@ -166,7 +165,7 @@ def _is_prose(text: str, body: Sequence[Cells], columns: Columns) -> bool:
 
 
 def _holds_figures(body: Sequence[Cells], name: str) -> bool:
-    cells = [row[name] for row in body if not is_missing(row[name])]
+    cells = [row[name] for row in body if not is_blank(row[name])]
     return len(cells) >= max(3, 0.9 * len(body)) and all(map(_is_figure, cells))
 
 

@@ -24,6 +24,8 @@ def parquet_parts(root: Path) -> list[Path]:
                 parts.append(Path(folder, name))
             else:
                 others += 1
+        if others > len(parts) + 100:  # so that a large tree of documents is not walked for nothing
+            break
     if others > len(parts) + 3:  # more than a README and its like
         return []
     return sorted(parts, key=lambda part: re.sub(r"\d+", lambda n: n[0].zfill(20), str(part)))

@@ -31,6 +31,11 @@ _HIGH = _TONES[2] | set(
 )
 
 
+def is_blank(cell: str) -> bool:
+    """Whether this may stand for no value, at least among numbers."""
+    return is_missing(cell) or fold(cell) in _BLANKS
+
+
 def is_tone(label: str) -> bool:
     """Whether this is a usual word for good, bad or neither."""
     return fold(label) in _LOW | _HIGH | _TONES[1]
@@ -122,7 +127,7 @@ def read_task(
         found = f"Every label is {listing(names.values())}" if names else "No row has a label"
         raise InputError(f"{found}, but learning needs at least two classes. Check --label.")
     if not (order or unordered):
-        refuse_combinations(counts)
+        refuse_combinations(counts, too_many=len(names) > MAX_CLASSES)
     numeric = not (order or unordered) and _are_ratings(names, rows, counts)
     if numeric and not binary:
         refuse_lookalikes(counts)

@@ -1,5 +1,6 @@
 """Parquet: one file, or a folder of them."""
 
+from functools import partial
 from itertools import pairwise
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,13 +17,13 @@ from weka_compact.files.cells import (
     Batches,
     as_text,
     check_width,
-    too_large,
     unique_names,
 )
 from weka_compact.files.words import listing
 from weka_compact.text.arrays import strings, to_arrow, to_numpy
 
 _MAX_BATCH_ROWS = 20_000  # repeated texts are stored once, so a file's size can understate them
+_PROBED_GROUPS = 10
 _ZERO = to_arrow(np.zeros(1, np.int32))[0]
 _NO_VALUE = "__HIVE_DEFAULT_PARTITION__"
 
@@ -50,32 +51,34 @@ def read_parts(root: Path, parts: list[Path], notes: list[str]) -> Batches:
 
 def read_parquet(path: Path) -> Batches:
     with path.open("rb") as stream:
-        about = ParquetFile(stream).metadata
+        opened = partial(ParquetFile, stream, buffer_size=BATCH_BYTES, pre_buffer=False)
+        about = (file := opened()).metadata
         _check_sizes(about, path)
         size = sum(about.row_group(at).total_byte_size for at in range(about.num_row_groups))
         rows = min(BATCH_BYTES * about.num_rows // max(size, 1) + 1, _MAX_BATCH_ROWS)
-        file = ParquetFile(
-            stream,
-            metadata=about,
-            read_dictionary=_repetitive(about),
-            buffer_size=BATCH_BYTES,
-            pre_buffer=False,
-        )
+        file = opened(metadata=about, read_dictionary=_repetitive(file))
         names = unique_names(file.schema_arrow.names)
         for batch in file.iter_batches(rows, use_threads=False):
             for part in _parts(batch):
                 yield pa.RecordBatch.from_arrays(list(map(_as_strings, part.columns)), names)
 
 
-def _repetitive(about: FileMetaData) -> list[str]:
+def _repetitive(file: ParquetFile) -> list[str]:
     """Plain columns that may store a long text once for many rows, so are measured first."""
     found = set()
-    for group in map(about.row_group, range(about.num_row_groups)):
-        for column in map(group.column, range(about.num_columns)):
-            if column.physical_type == "BYTE_ARRAY" and column.has_dictionary_page:
+    for at in range(min(file.num_row_groups, _PROBED_GROUPS)):
+        group = file.metadata.row_group(at)
+        # Reading raises an error for a column's damaged metadata; looking at it ends the process.
+        if group.total_byte_size < 100_000 or not next(
+            file.iter_batches(1, [at], use_threads=False), None
+        ):
+            continue
+        for column in map(group.column, range(group.num_columns)):
+            plain = not any("DELTA" in encoding for encoding in column.encodings)
+            if column.physical_type == "BYTE_ARRAY" and column.has_dictionary_page and plain:
                 once = column.data_page_offset - column.dictionary_page_offset
                 packed, size = column.total_compressed_size, column.total_uncompressed_size
-                if size > 100_000 and (2 * once > packed or size > 10 * packed):
+                if 2 * once > packed or size > 10 * packed:
                     found.add(column.path_in_schema)
     return [name for name in found if "." not in name]
 
@@ -98,20 +101,15 @@ def _parts(batch: pa.RecordBatch) -> Batches:
 def _check_sizes(about: FileMetaData, path: Path) -> None:
     """Refuse from the footer what would fill the memory before a row could be measured."""
     check_width(about.num_columns, str(path))
+    # Real text does not shrink so far, and many short repeated texts unpack page by page.
+    most = max(20 * MAX_DOCUMENT_BYTES, 15 * path.stat().st_size)
     for group in map(about.row_group, range(about.num_row_groups)):
-        for column in map(group.column, range(about.num_columns)):
-            size, rows = column.total_uncompressed_size, max(group.num_rows, 1)
-            if size > (MAX_DOCUMENT_BYTES + 10_000) * rows:
-                raise too_large(f"The column {column.path_in_schema!r} of {path}")
-            # Real text does not shrink so far, and many short repeated texts unpack page by page.
-            if size > max(
-                20 * MAX_DOCUMENT_BYTES, 10_000 * rows, 15 * column.total_compressed_size
-            ):
-                raise InputError(
-                    f"The column {column.path_in_schema!r} of {path} unpacks to {size // 10**6:,} "
-                    f"MB in {rows:,} rows, and the limit is {MAX_DOCUMENT_BYTES // 10**6} MB a "
-                    "document. Shorten the longest, or save it with smaller row groups."
-                )
+        if group.total_byte_size > max(most, 10_000 * group.num_rows):
+            raise InputError(
+                f"{path} unpacks to {group.total_byte_size // 10**6:,} MB in {group.num_rows:,} "
+                f"rows, and the limit is {MAX_DOCUMENT_BYTES // 10**6} MB a document. Shorten the "
+                "longest, or save it with smaller row groups."
+            )
 
 
 def _as_strings(cells: pa.Array) -> pa.StringArray:
