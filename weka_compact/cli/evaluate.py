@@ -41,7 +41,7 @@ def evaluate(
 ) -> None:
     """Measure how well each method does on your labelled text."""
     learning.start_java()
-    from weka_compact.files.labelled import LabelledFile, read_examples
+    from weka_compact.files.labelled import open_labelled, read_examples
     from weka_compact.studies.cluster import runner_on
     from weka_compact.studies.designs import CrossValidation, Design, GivenSplit
     from weka_compact.text.counts import Analyser
@@ -52,7 +52,7 @@ def evaluate(
     inputs = [*files, test, *(learning.score_from or ())]
     check_csv_output(predictions, inputs)
     check_output(report, inputs)
-    training, recipe = learning.prepare([LabelledFile(path, reading) for path in files], labelling)
+    training, recipe = learning.prepare(open_labelled(files, reading), labelling)
     tested = None
     shared: dict = {"seed": learning.seed, "learner_rows": learning.rows}
     design: Design = CrossValidation(folds=folds, repeats=repeats, stratified=True, **shared)
