@@ -17,7 +17,7 @@ DATASETS := amazon amazon-electronics amazon-dvd amazon-books amazon-kitchen ama
 STUDIES := main-tables chapter-4 chapter-5 curves selection word-ratios settling controls \
 	sensitivity duplicates misses adaptation
 TABLES := $(addprefix table-,4.1 5.1 $(addprefix 6.,1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18))
-TASKS := help install quickstart test lint doctor reproduce report crosscheck \
+TASKS := help install quickstart test lint doctor reproduce study report crosscheck \
 	crosscheck-javabridge bench bench-fold compare ablation java lock
 .PHONY: $(TASKS) $(DATASETS) $(STUDIES) $(TABLES)
 .NOTPARALLEL:
@@ -77,6 +77,10 @@ reproduce: install ## Run every experiment of the thesis, the main tables first
 $(DATASETS) $(STUDIES) $(TABLES): install
 	@$(RUN) reproduce $@ --out "$(OUT)" $(ARGS)
 
+study: install ## Run a study of your own: FILE=my-study.toml
+	@$(RUN) study "$(or $(FILE),$(error Name the study file, as in: make study FILE=studies/ablation.toml))" \
+		$(if $(filter-out file,$(origin OUT)),--out "$(OUT)") $(ARGS)
+
 report: install ## Draw the result folder as HTML, Markdown and LaTeX
 	@$(RUN) report "$(OUT)" $(ARGS)
 
@@ -93,10 +97,10 @@ bench-fold: install ## Time one fold against stock WEKA
 	@$(BIN)/python -m benchmarks.fold $(ARGS)
 
 compare: $(VENV)/.bench ## Compare both presets with NBSVM, TF-IDF and fastText
-	@$(BIN)/python -m benchmarks.compare --out "$(OUT)/compare" $(ARGS)
+	@$(RUN) study studies/compare.toml --out "$(OUT)/compare" $(ARGS)
 
 ablation: install ## Take each idea out of the plus preset in turn
-	@$(BIN)/python -m benchmarks.ablation --out "$(OUT)" $(ARGS)
+	@$(RUN) study studies/ablation.toml --out "$(OUT)/ablation" $(ARGS)
 
 java: install ## Rebuild the helper jars (needs javac 17 and WEKA 3.6)
 	$(BIN)/python -m weka_compact.bridge.helper

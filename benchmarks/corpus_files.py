@@ -9,7 +9,7 @@ import numpy as np
 import data_prep
 from benchmarks.common import run
 from weka_compact.cli.console import say
-from weka_compact.files.labelled import LabelledFile, read_examples
+from weka_compact.files.labelled import LabelledFile, find_task, read_examples
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.measures.splits import shuffled
 
@@ -22,7 +22,7 @@ def _read(source: str, reading: Reading, ratings: bool) -> tuple[list[str], np.n
         corpus = data_prep.load(source, progress=True)
         return corpus.texts, corpus.labels if ratings else corpus.positive.astype(int)
     file = LabelledFile(source, reading)
-    [examples] = read_examples([file], Labelling(binary=not ratings).task([file]), say)
+    [examples] = read_examples([file], find_task([file], Labelling(binary=not ratings)), say)
     return examples.texts(), examples.labels
 
 

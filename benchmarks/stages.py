@@ -12,7 +12,7 @@ from weka_compact.bridge.jvm import start
 from weka_compact.bridge.training import create
 from weka_compact.defaults import LEARNER_ROWS
 from weka_compact.features.totals import Totals
-from weka_compact.files.labelled import Examples, LabelledFile
+from weka_compact.files.labelled import Examples, LabelledFile, find_task
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models.recipes import METHODS
@@ -31,7 +31,7 @@ def main(path: Path) -> None:
     analyser, method, totals = METHODS["compact"].analyser(), METHODS["compact"].method(), Totals()
     with stage("reading"):
         file = LabelledFile(path, Reading())
-        examples = Examples.of(file, Labelling().task([file]))
+        examples = Examples.of(file, find_task([file], Labelling()))
         chunks = list(file.chunks(examples.rows))
     with stage("tokenising"):
         parts = [examples.labelled(analyser.count_chunk(texts), part) for texts, part in chunks]

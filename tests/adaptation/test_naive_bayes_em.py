@@ -1,4 +1,3 @@
-from weka_compact.adaptation.material import NO_LABEL, Domain, Material
 from itertools import islice
 
 import numpy as np
@@ -8,7 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.naive_bayes import MultinomialNB
 
-from weka_compact.adaptation.material import adapt, cautions
+from weka_compact.adaptation.material import NO_LABEL, Domain, Material, adapt, cautions
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM, em_steps
 from weka_compact.adaptation.recipes import Tuning, adapters
 from weka_compact.errors import InputError

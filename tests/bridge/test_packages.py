@@ -67,11 +67,12 @@ def test_a_packages_learner_trains_and_opens_where_it_is_installed(
         import dataclasses, json, pathlib, pickle, warnings
         from weka_compact.bridge import serial
         from weka_compact.errors import InputError
-        from weka_compact.models.predictor import WekaPredictor
+        from weka_compact.models.predictor import Learnt
 
         def fitted(command):
             labels = (ROWS[:, 0] > ROWS[:, 0].mean()).astype(int)
-            return WekaPredictor.fit(Learner(command), ROWS, labels, ("a", "b"), list("wxyz"))
+            header = ("a", "b"), list("wxyz")
+            return Learnt.of(Learner(command), ROWS, labels, *header).stored(*header)
 
         warnings.simplefilter("ignore")
         for command in ("org.tiny.Halves", "weka.classifiers.meta.Bagging -W org.tiny.Halves"):

@@ -3,7 +3,7 @@ from types import SimpleNamespace
 
 import pytest
 
-from weka_compact.files.labelled import open_labelled, read_examples
+from weka_compact.files.labelled import find_task, open_labelled, read_examples
 from weka_compact.files.options import Labelling, Reading
 
 
@@ -19,7 +19,7 @@ def read():
     def documents(*paths, **options):
         reading = {key: options.pop(key) for key in list(options) if hasattr(Reading, key)}
         files, said = open_labelled(paths, Reading(**reading)), []
-        task = Labelling(**options).task(files)
+        task = find_task(files, Labelling(**options))
         examples = read_examples(files, task, said.append)
         return SimpleNamespace(
             task=task,

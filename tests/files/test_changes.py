@@ -6,7 +6,7 @@ import pytest
 
 from weka_compact.errors import InputError
 from weka_compact.files import streams
-from weka_compact.files.labelled import Examples, LabelledFile
+from weka_compact.files.labelled import Examples, LabelledFile, find_task
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.workflows import predict
 
@@ -18,7 +18,7 @@ ROWS = [[f"We stayed in room {at}", ("neg", "pos")[at % 2]] for at in range(5000
 @pytest.mark.parametrize("rows", [ROWS[::-1], ROWS[:-1], ROWS * 2])
 def test_a_file_rewritten_between_the_passes_is_refused(table_file, rows, elsewhere):
     file = LabelledFile(table_file(HEADER, ROWS), Reading(), hold=0)
-    examples = Examples.of(file, Labelling().task([file]))
+    examples = Examples.of(file, find_task([file], Labelling()))
     examples = pickle.loads(pickle.dumps(examples)) if elsewhere else examples
     assert len(examples.texts()) == len(ROWS)
     table_file(HEADER, rows)

@@ -70,7 +70,9 @@ def test_intervals_and_tests_equal_scipys():
     assert statistics.half_width(a) == pytest.approx((high - low) / 2)
     gaps = a[:20] - b[:20]
     plain = stats.ttest_rel(a[:20], b[:20])
-    assert statistics.paired_t_test(gaps) == pytest.approx((plain.pvalue, np.ptp(plain.confidence_interval()) / 2))
+    assert statistics.paired_t_test(gaps) == pytest.approx(
+        (plain.pvalue, np.ptp(plain.confidence_interval()) / 2)
+    )
     shrunk = abs(plain.statistic) / np.sqrt(1 + 20 / 9)
     assert statistics.paired_t_test(gaps, 1 / 9)[0] == pytest.approx(2 * stats.t.sf(shrunk, 19))
     right = np.arange(20) < 15

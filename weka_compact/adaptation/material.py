@@ -124,7 +124,7 @@ def cautions(material: Material, recipe: Recipe, model: Model) -> Iterator[str]:
         share = np.concatenate([source.labels for source in material.sources]).mean()
         yield (
             f"With no target labels, self-training assumes that {share:.0%} of the target is "
-            f"{material.classes[1]!r}, as in the sources. If it is not, label a random sample of it."
+            f"{material.classes[1]!r}, as in the sources. If it is not, label a random sample."
         )
     data = material.load(recipe).documents
     rows = data.members(len(material.sources))[material.known.others(len(material.target.texts))]

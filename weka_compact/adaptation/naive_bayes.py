@@ -81,7 +81,9 @@ class NaiveBayesEM(Adapter):
         return Fitted(vocabulary, model, domains.classes, about=facts)
 
     def _presence(self, domains: Domains) -> tuple[Vocabulary, sp.csr_array]:
-        vocabulary = Vocabulary(domain_vocabulary(domains.target, self.min_count, self.min_documents))
+        vocabulary = Vocabulary(
+            domain_vocabulary(domains.target, self.min_count, self.min_documents)
+        )
         if not len(vocabulary.terms):
             raise InputError(
                 f"No term occurs at least {self.min_count} times in the target. Give more of its "

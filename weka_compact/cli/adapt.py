@@ -55,6 +55,7 @@ def adapt(
     labelled: Labelled = None,
     method: Method = None,
     positive: data_options.Positive = None,
+    drop_label: data_options.DropLabel = None,
     folds: Annotated[int, Option(min=2, help="Folds over --labelled.")] = usual.ADAPT_FOLDS,
     source_rows: Annotated[
         int, Option(min=0, metavar="N", help="Use a sample of N from each source; 0 for all.")
@@ -87,7 +88,17 @@ def adapt(
         recipe_named(method, recipes)
     warm_up("smo")
     samples = Samples(source_rows, target_rows, seed)
-    material = read_material(sources, target, labelled, reading, positive or (), samples, say, warn)
+    material = read_material(
+        sources,
+        target,
+        labelled,
+        reading,
+        positive or (),
+        samples,
+        say,
+        warn,
+        drop_label=drop_label or (),
+    )
     shared, words = material.shared_words()
     if 2 * shared < words:
         warn(f"{1 - shared / words:.0%} of the target's words occur in no source.")

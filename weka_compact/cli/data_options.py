@@ -171,14 +171,20 @@ class Learning:
         return defaults.LEARNER_ROWS if self.learner_rows is None else self.learner_rows
 
     def prepare(
-        self, files: "list[LabelledFile]", labelling: "Labelling"
+        self,
+        files: "list[LabelledFile]",
+        labelling: "Labelling",
+        test: Path | None = None,
+        drop_duplicates: bool = False,
     ) -> "tuple[TrainingSet, Recipe]":
         from weka_compact.bridge.training import create
         from weka_compact.models.recipes import PRESET_OPTIONS
         from weka_compact.workflows.training_set import prepare
 
         scoring = self.score_from or (), tuple(self.score_positive or ())
-        training = prepare(files, labelling, say, *scoring)
+        training = prepare(files, labelling, say, *scoring, test, drop_duplicates)
+        for note in training.notes:
+            say(note)
         recipe = training.recipe(self.preset, {n: getattr(self, n) for n in PRESET_OPTIONS}, say)
         if self.learner:
             create(recipe.method().learner)  # so that a wrong option is refused before the work

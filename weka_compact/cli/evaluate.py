@@ -29,7 +29,16 @@ def evaluate(
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write each prediction, worst mistakes first.")
     ] = None,
-    report: Annotated[Path | None, Option(metavar="FILE", help="Write an HTML report.")] = None,
+    report: Annotated[
+        Path | None, Option(metavar="FILE", help="Write a report: HTML, .md or .tex.")
+    ] = None,
+    out: Annotated[
+        Path | None,
+        Option(metavar="DIR", help="Write a result folder, for `report` and `compare`."),
+    ] = None,
+    drop_duplicates: Annotated[
+        bool, Option("--drop-duplicates", help="Leave out copies and near copies of other texts.")
+    ] = False,
     folds: Annotated[int, Option(min=2, help="Folds of cross-validation.")] = 10,
     repeats: Annotated[int, Option(min=1, help="Rounds of folds.")] = 1,
     jobs: options.Jobs = None,
@@ -41,10 +50,11 @@ def evaluate(
 ) -> None:
     """Measure how well each method does on your labelled text."""
     learning.start_java()
-    from weka_compact.files.labelled import open_labelled, read_examples
+    from weka_compact.files.labelled import open_labelled
     from weka_compact.studies.cluster import runner_on
-    from weka_compact.studies.designs import CrossValidation, Design, GivenSplit
-    from weka_compact.text.counts import Analyser
+    from weka_compact.studies.designs import CrossValidation, GivenSplit
+    from weka_compact.studies.folder import ResultFolder, check_folder
+    from weka_compact.studies.store import FoldStore
     from weka_compact.workflows import evaluate as evaluating
     from weka_compact.workflows import evaluation_page as summary
     from weka_compact.workflows.file_dataset import FileDataset
@@ -52,19 +62,22 @@ def evaluate(
     inputs = [*files, test, *(learning.score_from or ())]
     check_csv_output(predictions, inputs)
     check_output(report, inputs)
-    training, recipe = learning.prepare(open_labelled(files, reading), labelling)
-    tested = None
+    if out:
+        check_folder(out, inputs)
     shared: dict = {"seed": learning.seed, "learner_rows": learning.rows}
-    design: Design = CrossValidation(folds=folds, repeats=repeats, stratified=True, **shared)
-    if test:
-        [tested] = read_examples([training.examples[0].file.sibling(test)], training.task, say)
-        design = GivenSplit(**shared)
-    with progress() as bar, runner_on(scheduler, jobs, None, bar) as runner:
-        dataset = FileDataset(training, tested, runner, Analyser(learning.tokeniser or "unicode"))
-        study = evaluating.evaluation_study(dataset, recipe, design, bow, alone)
+    rounds = CrossValidation(folds=folds, repeats=repeats, stratified=True, **shared)
+    design = GivenSplit(**shared) if test else rounds
+    training, recipe = learning.prepare(
+        open_labelled(files, reading), labelling, test, drop_duplicates
+    )
+    store = FoldStore.within(out) if out else None
+    with progress() as bar, runner_on(scheduler, jobs, store, bar) as runner:
+        dataset = FileDataset(training, runner)
+        study, signature = evaluating.evaluation_study(dataset, recipe, design, bow, alone)
         if warning := evaluating.memory_warning(dataset, study):
             warn(warning)
-        found = evaluating.evaluate(dataset, study)
+        folder = ResultFolder.create(out, signature, warn) if out else None
+        found = evaluating.evaluate(dataset, study, signature, folder, not drop_duplicates)
     for note in found.notes:
         say(note)
     for warning in found.warnings:
@@ -76,7 +89,9 @@ def evaluate(
     if predictions:
         write_rows(predictions, found.predictions.to_batches())
     if report:
-        from weka_compact.report.html import to_html
+        from weka_compact.studies.pages.files import renderer_for
 
-        write_text(report, to_html(summary.page(found)))
+        write_text(report, renderer_for(report)(summary.page(found)))
         say(f"Wrote {report}.")
+    if out:
+        say(f"Wrote {out / 'measures.csv'}. `weka-compact report {out}` draws the report.")

@@ -22,6 +22,7 @@ from weka_compact.cli import (
     quickstart,
     report,
     reproduce,
+    study,
     train,
 )
 from weka_compact.cli.console import say, warn
@@ -45,7 +46,9 @@ for command in (
     adapt.adapt,
     quickstart.quickstart,
     reproduce.reproduce,
+    study.study,
     report.report,
+    study.compare,
     export.export,
     machine.corpora,
     machine.doctor,
@@ -109,7 +112,7 @@ def main() -> None:
     warnings.showwarning = lambda message, *_, **__: warn(str(message))
     code = run()
     if code == 130:
-        say("Stopped. Earlier outputs are whole, and a reproduction resumes if you run it again.")
+        say("Stopped. Earlier outputs are whole, and a study resumes if you run it again.")
     with contextlib.suppress(OSError):
         sys.stderr.flush()
     os._exit(code)

@@ -47,6 +47,7 @@ Heap = Annotated[
 ]
 Seed = Annotated[int, Option(min=0, max=2**32 - 1, help="Seed of the folds and samples.")]
 Jobs = Annotated[int | None, Option(min=1, help="Folds or chunks at once. Default: all cores.")]
+DryRun = Annotated[bool, Option("--dry-run", help="List the work left, and stop.")]
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
 ]

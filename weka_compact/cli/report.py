@@ -1,29 +1,49 @@
 """`report`: a result folder as a page to read and tables to cite."""
 
 from pathlib import Path
-from typing import Annotated
+from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from weka_compact.cli.console import say, warn
+from weka_compact.cli.console import say, show, warn
+from weka_compact.cli.study import study_report
 from weka_compact.errors import InputError
+
+if TYPE_CHECKING:
+    from weka_compact.studies.folder import ResultFolder
 
 
 def report(
     results: Annotated[
-        Path, Argument(metavar="[DIR]", help="A result folder that `reproduce` wrote.")
+        Path,
+        Argument(metavar="[DIR]", help="A result folder of `reproduce`, `study` or `evaluate`."),
     ] = Path("results"),
     out: Annotated[
         Path | None, Option(metavar="DIR", help="Where to write. Default: the result folder.")
     ] = None,
 ) -> None:
-    """Write a replication's report: verdicts, claims, tables and figures."""
+    """Write a result folder's report: verdicts, claims, tables and figures."""
     from weka_compact.studies.folder import ResultFolder
 
     folder = ResultFolder.open(results, warn)
     if out and out.exists() and not out.is_dir():
-        raise InputError(f"{out} is a file. Give --out a folder, since the report is four files.")
+        raise InputError(
+            f"{out} is a file. Give --out a folder, since the report is several files."
+        )
 
+    page, *others = (_of_study if "study" in folder.signature else _of_papers)(
+        folder, out or results
+    )
+    say(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}.")
+
+
+def _of_study(folder: "ResultFolder", out: Path) -> list[Path]:
+    found = study_report(folder)
+    show(*found.summary())
+    return found.write(out)
+
+
+def _of_papers(folder: "ResultFolder", out: Path) -> list[Path]:
     from weka_compact.replication.catalogue import papers
     from weka_compact.replication.page import report_page
     from weka_compact.replication.rerun import Replication
@@ -34,7 +54,7 @@ def report(
     from weka_compact.studies.verdicts import count_verdicts
 
     run = Replication.of(folder.results(papers()), folder.signature)
-    page, *others = write_report(report_page(run), {IMAGE: overview_image(run)}, out or results)
+    files = write_report(report_page(run), {IMAGE: overview_image(run)}, out)
     print(f"Verdicts: {count_verdicts(run.judged)}")
     print(f"Claims: {claim_counts([assess(c, run) for paper in papers() for c in paper.claims])}")
-    say(f"Wrote {page}, and beside it {', '.join(path.name for path in others)}.")
+    return files

@@ -8,7 +8,6 @@ from typer import Argument, Option
 from weka_compact.cli import options
 from weka_compact.cli.console import progress, say, show, warn
 from weka_compact.cli.settings import Full, Methods, Repeats, check_learners, with_settings
-from weka_compact.errors import WekaCompactError
 
 if TYPE_CHECKING:
     from weka_compact.replication.settings import Settings
@@ -31,7 +30,7 @@ def reproduce(
     full: Full = False,
     jobs: options.Jobs = None,
     out: Annotated[Path, Option(metavar="DIR", help="The result folder.")] = Path("results"),
-    dry_run: Annotated[bool, Option("--dry-run", help="List the work left, and stop.")] = False,
+    dry_run: options.DryRun = False,
     repeats: Repeats = None,
     scheduler: options.Scheduler = None,
     *,
@@ -42,7 +41,7 @@ def reproduce(
     from weka_compact.replication.rerun import Replication
     from weka_compact.replication.setup import Setup
     from weka_compact.studies.cluster import runner_on
-    from weka_compact.studies.folder import ResultFolder, sign
+    from weka_compact.studies.folder import ResultFolder, check_folder, sign
     from weka_compact.studies.pages.summary import run_summary
     from weka_compact.studies.store import FoldStore
     from weka_compact.studies.study import work_left
@@ -51,6 +50,7 @@ def reproduce(
     if dry_run:
         show(*work_left(studies, FoldStore.within(out)))
         return
+    check_folder(out, [Path(settings.stand_in) if settings.stand_in else None])
     check_learners(settings)
     described = settings.described()
     signature = sign(described["weka"], described, settings.overrides())
@@ -60,5 +60,4 @@ def reproduce(
     run = Replication.of(folder.results(), folder.signature)
     show(*run_summary(studies, run))
     say(f"Wrote {out / 'results.csv'}. `weka-compact report {out}` draws the report.")
-    if any(run.results[e.key].state == "failed" for study in studies for e in study.experiments):
-        raise WekaCompactError("A method failed. Its rows give the reason.")
+    folder.require_success(studies)

@@ -23,7 +23,9 @@ def study_report(folder: "ResultFolder") -> "StudyReport":
 
 
 def study(
-    file: Annotated[Path, Argument(metavar="FILE", help="The study, in TOML. See docs/studies.md.")],
+    file: Annotated[
+        Path, Argument(metavar="FILE", help="The study, in TOML. See docs/studies.md.")
+    ],
     out: Annotated[
         Path | None,
         Option("--out", "-o", metavar="DIR", help="The result folder. Default: results/NAME."),
@@ -39,9 +41,10 @@ def study(
     """Run datasets × methods from a study file, and write its tables and report."""
     from weka_compact.studies.cluster import runner_on
     from weka_compact.studies.folder import ResultFolder, check_folder
+    from weka_compact.studies.outline import signature_of
     from weka_compact.studies.store import FoldStore
     from weka_compact.studies.study import work_left
-    from weka_compact.workflows.own_study import assemble, signature_of
+    from weka_compact.workflows.own_study import assemble
     from weka_compact.workflows.study_file import read_study
 
     declared, out = read_study(file, seed), out or Path("results", file.stem)

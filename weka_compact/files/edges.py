@@ -18,14 +18,7 @@ from weka_compact.files.columns import Columns
 from weka_compact.files.labels import is_blank, is_tone
 from weka_compact.files.layout import Row
 from weka_compact.files.table import TableFile
-from weka_compact.files.words import (
-    WORD,
-    fold,
-    is_usual_name,
-    label_key,
-    listing,
-    number,
-)
+from weka_compact.files.words import WORD, fold, is_usual_name, label_key, listing, number
 from weka_compact.text.arrays import to_numpy
 
 TOP_ROWS = 4

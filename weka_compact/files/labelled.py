@@ -23,7 +23,7 @@ from weka_compact.files.class_names import class_names
 from weka_compact.files.columns import choose_columns, texts_of
 from weka_compact.files.edges import Edges, header_repeats
 from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, UNWANTED, Task
-from weka_compact.files.options import Reading
+from weka_compact.files.options import Labelling, Reading, split_labels
 from weka_compact.files.table import TableFile, is_stream
 from weka_compact.files.words import RATING_NAMES, bare_name, label_key, listing, number
 from weka_compact.parallel import in_order
@@ -241,6 +241,23 @@ def _open(given: tuple[Path, str | None], reading: Reading, hold: float) -> Labe
     return LabelledFile(given[0], reading, hold=hold, class_name=given[1])
 
 
+def find_task(files: Sequence[LabelledFile], labelling: Labelling) -> Task:
+    counts = sum((file.label_counts() for file in files), Counter[str]())
+    if not counts:
+        raise InputError(f"No row of {files[0].name} has text. Check --text.")
+    refuse_stray_rows(
+        files, split_labels((*labelling.positive, *labelling.order, *labelling.drop_label), counts)
+    )
+    task = labelling.task_of(counts)
+    if (task.kind == "nominal" or files[0].columns.label == "file") and max(counts.values()) == 1:
+        raise InputError(
+            f"Every document of {files[0].name} has a label of its own, so nothing can be "
+            "learnt. Check --label. To read a folder of tables, or one with a file for each "
+            "class, name the files in it."
+        )
+    return task
+
+
 def refuse_stray_rows(files: Sequence[LabelledFile], named: Iterable[str]) -> None:
     """Refuse a header row or a total that would become a class, unless the user `named` it."""
     keys = set(map(label_key, named))
@@ -283,6 +300,12 @@ class Examples:
 
     def __len__(self) -> int:
         return len(self.rows)
+
+    def only(self, kept: np.ndarray) -> "Examples":
+        """Those of these documents."""
+        return Examples(
+            self.file, self.task, self.rows[kept], self.labels[kept], self.positive[kept]
+        )
 
     def labelled(self, counts: Counts, part: slice = slice(None)) -> Documents:
         ordered = self.task.kind != "nominal"

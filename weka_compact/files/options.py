@@ -15,7 +15,6 @@ from weka_compact.files.labels import Task, read_task
 from weka_compact.files.words import code_key, label_key, listing
 
 if TYPE_CHECKING:
-    from weka_compact.files.labelled import LabelledFile
     from weka_compact.files.table import TableFile
 
 
@@ -62,26 +61,6 @@ class Labelling:
     binary: bool = False
     unordered: bool = False
     drop_label: tuple[str, ...] = ()
-
-    def task(self, files: Sequence["LabelledFile"]) -> Task:
-        from weka_compact.files.labelled import refuse_stray_rows
-
-        counts = sum((file.label_counts() for file in files), Counter[str]())
-        if not counts:
-            raise InputError(f"No row of {files[0].name} has text. Check --text.")
-        refuse_stray_rows(
-            files, split_labels((*self.positive, *self.order, *self.drop_label), counts)
-        )
-        task = self.task_of(counts)
-        if (task.kind == "nominal" or files[0].columns.label == "file") and max(
-            counts.values()
-        ) == 1:
-            raise InputError(
-                f"Every document of {files[0].name} has a label of its own, so nothing can be "
-                "learnt. Check --label. To read a folder of tables, or one with a file for each "
-                "class, name the files in it."
-            )
-        return task
 
     def task_of(self, counts: Counter[str]) -> Task:
         """The task of labels with these numbers of documents."""

@@ -1,5 +1,6 @@
 """CSV that is safe to open in a spreadsheet."""
 
+import re
 from collections.abc import Iterable
 from typing import BinaryIO
 
@@ -22,6 +23,11 @@ def write_csv(sink: BinaryIO, batches: Iterable[pa.RecordBatch]) -> None:
         csv.write_csv(safe, written, csv.WriteOptions(include_header=place == 0))
         sink.write(written.getvalue())
         sink.flush()
+
+
+def inert(cell: str) -> str:
+    """One cell, as `write_csv` would write it."""
+    return f"'{cell}" if re.match(_FORMULA, cell) and not re.match(_NUMBER, cell) else cell
 
 
 def _as_text(cells: pa.Array) -> pa.Array:

@@ -1,4 +1,4 @@
-"""How much of some text a model knows, and which texts are the same."""
+"""How much of some text a model knows."""
 
 import numpy as np
 import pyarrow.compute as pc
@@ -28,12 +28,6 @@ def mostly_unknown(known: int, total: int) -> str | None:
         f"Most words are unknown to the model ({1 - known / total:.0%}), so its predictions are "
         "weak. Train on more text, of the same language and subject."
     )
-
-
-def fingerprints(counts: Counts) -> np.ndarray:
-    """One number per document, shared only by documents with the very same counts."""
-    keys = np.random.RandomState(0).randint(2**63, size=len(counts.terms), dtype=np.uint64)
-    return counts.matrix.astype(np.uint64) @ keys
 
 
 def median_words(counts: Counts) -> int:

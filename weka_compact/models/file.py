@@ -96,6 +96,8 @@ def _pack(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
 
     if dataclasses.is_dataclass(value):
         kind = type(value).__name__
+        if isinstance(value, WekaPredictor):
+            value.check_reopens()
         assert kind in KINDS, f"{kind} is not a registered kind of part"
         return parts(kind, {f.name: getattr(value, f.name) for f in dataclasses.fields(value)})
     if isinstance(value, pa.StringArray):

@@ -1,7 +1,5 @@
 """The one table from a method's name to the method, and a user's changes to a row of it."""
 
-from weka_compact.features.mean_score import MeanScore
-from weka_compact.features.compact import Unrepeated
 import dataclasses
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass
@@ -13,7 +11,8 @@ from weka_compact.bridge.releases import BUNDLED
 from weka_compact.errors import InputError, unknown_name
 from weka_compact.features.bag import BagOfWords, NoWords, PolarWords
 from weka_compact.features.base import RareWords
-from weka_compact.features.compact import Compact
+from weka_compact.features.compact import Compact, Unrepeated
+from weka_compact.features.mean_score import MeanScore
 from weka_compact.features.plus import Plus
 from weka_compact.models.methods import Supervised
 from weka_compact.text.counts import Analyser
@@ -113,7 +112,9 @@ def _polar_words(options: Options, classes: int, ordered: bool) -> Supervised:
 
 
 def _unrepeated(options: Options, classes: int, ordered: bool) -> Supervised:
-    return Supervised(Unrepeated(**vars(options.compact())), _compact(options, classes, ordered).learner)
+    return Supervised(
+        Unrepeated(**vars(options.compact())), _compact(options, classes, ordered).learner
+    )
 
 
 def _threshold(options: Options, classes: int, ordered: bool) -> Supervised:

@@ -15,7 +15,9 @@ _LEAD = (
 )
 
 
-def variants(run: Run, caption: str, cases: Iterable[tuple[str, Key, Key]], note: str) -> list[Block]:
+def variants(
+    run: Run, caption: str, cases: Iterable[tuple[str, Key, Key]], note: str
+) -> list[Block]:
     """Each case is a name, the key of a published accuracy, and that of a variant of it."""
     published = {row.key: row for row in run.published if row.metric == "accuracy"}
     rows = []
@@ -24,11 +26,15 @@ def variants(run: Run, caption: str, cases: Iterable[tuple[str, Key, Key]], note
             row = published.get(original)
             verdict = [badge(judge(row, result).verdict), row.value] if row else ["", ""]
             facts: Mapping = result.measures
-            sizes = [f"{facts[n].value:,.0f}" if n in facts else "" for n in ("features", "iterations")]
+            sizes = [
+                f"{facts[n].value:,.0f}" if n in facts else "" for n in ("features", "iterations")
+            ]
             rows.append([name, *verdict, str(facts["accuracy"]), *sizes])
     columns = ["setting", "would be", "published", "accuracy", "features", "EM iterations"]
     kept = slice(None if any(row[-1] for row in rows) else -1)
-    table = Table(caption, columns[kept], [row[kept] for row in rows], 2, run.command(TABLE), [note])
+    table = Table(
+        caption, columns[kept], [row[kept] for row in rows], 2, run.command(TABLE), [note]
+    )
     return [table] if rows else []
 
 

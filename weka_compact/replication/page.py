@@ -19,7 +19,7 @@ def report_page(run: Run) -> Page:
         f"A replication of {' and of '.join(paper.title for paper in papers())}",
         [
             verdict_section(papers(), run),
-            claims_section(papers(), run),
+            claims_section({paper.title: paper.claims for paper in papers()}, run),
             overview(run),
             Section("Tables", [reading, *tables]),
             *(section(run) for paper in papers() for section in paper.sections),

@@ -6,7 +6,7 @@ import numpy as np
 
 import data_prep
 from weka_compact.errors import InputError
-from weka_compact.files.labelled import Examples, LabelledFile
+from weka_compact.files.labelled import Examples, LabelledFile, find_task
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.studies.jobs import short_digest
 
@@ -16,7 +16,7 @@ STAND_IN = "hotel-reviews"
 def own_stand_in(path: str) -> data_prep.Corpus:
     """The file without its middle rating, as the Amazon sets have no three-star reviews."""
     file = LabelledFile(path, Reading())
-    task = Labelling().task([file])
+    task = find_task([file], Labelling())
     if task.kind != "ordinal":
         raise InputError(f"--stand-in needs ratings, such as 1 to 5. {path} has: {task.describe()}")
     examples = Examples.of(file, task)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from weka_compact.report.document import Cell, Page, Table, tables_in
+from weka_compact.report.document import Cell, Command, Page, Table, tables_in, walk
 
 _HEADER = "% Needs \\usepackage{booktabs,longtable}. Scripts other than Latin need LuaLaTeX.\n"
 _ESCAPES = str.maketrans(
@@ -31,11 +31,19 @@ _ESCAPES = str.maketrans(
 
 def to_latex(page: Page) -> str:
     tables = map(_table, tables_in(page.blocks))
-    return "\n".join([_HEADER, *tables])
+    commands = (block.text for _, block in walk(page.blocks) if isinstance(block, Command))
+    texts = [page.title, page.subtitle, *(text for text in commands if "\n" in text)]
+    comments = "".join(f"% {_printable(line)}\n" for text in texts for line in text.splitlines())
+    return "\n".join([_HEADER + comments, *tables])
+
+
+def _printable(line: str) -> str:
+    """TeX stops at a control character."""
+    return "".join(c if c.isprintable() else " " for c in line)
 
 
 def _escape(cell: Cell) -> str:
-    text = " ".join(str(cell).split()).translate(_ESCAPES)
+    text = " ".join(_printable(str(cell)).split()).translate(_ESCAPES)
     return re.sub("-(?=-)", "-{}", text)  # --full is not a dash
 
 

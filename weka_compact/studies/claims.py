@@ -1,18 +1,17 @@
 """A study's conclusions, each judged from results by a stated rule."""
 
-import zlib
-import numpy as np
-from collections.abc import Collection
-from weka_compact.studies.comparison import SIGNIFICANT
-from weka_compact.studies.estimates import merit
 import math
-from collections.abc import Callable, Iterable, Mapping, Sequence
+import zlib
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Literal
 
+import numpy as np
+
 from weka_compact.formatting import number
 from weka_compact.report.document import Badge, Cell
-from weka_compact.studies.comparison import Comparison
+from weka_compact.studies.comparison import SIGNIFICANT, Comparison
+from weka_compact.studies.estimates import merit
 from weka_compact.studies.result import Key, Result, caveats
 from weka_compact.studies.run import Run
 
@@ -77,7 +76,10 @@ class Lookup:
         """
         each = [result.measures[measure].per_fold for result in results]
         values = merit(measure, 1) * np.array(list(zip(*each, strict=False)))
-        n, random = len(values), np.random.RandomState(zlib.crc32(results[0].key.task_name.encode()))
+        n, random = (
+            len(values),
+            np.random.RandomState(zlib.crc32(results[0].key.task_name.encode())),
+        )
         if n < 2:
             raise Untested("One fold shows nothing of the noise.")
         share = 1 / n + results[0].test_to_train * self.strict

@@ -10,6 +10,7 @@ from pathlib import Path
 import numpy as np
 
 import data_prep
+from data_prep.catalogue import DATASETS
 from weka_compact.errors import InputError
 from weka_compact.measures.splits import fixed_split
 from weka_compact.models.recipes import Recipe
@@ -37,6 +38,10 @@ class Library:
         if isinstance(corpus, NoData):
             raise corpus
         return corpus
+
+    def task_of(self, name: str) -> str:
+        """Known even where the corpus is not at hand."""
+        return "binary" if len(DATASETS[name].classes) == 2 else "ordinal"
 
     def _load(self, name: str) -> data_prep.Corpus | NoData:
         try:

@@ -5,8 +5,18 @@ from dataclasses import dataclass, field
 
 import numpy as np
 
-from weka_compact.measures.splits import Fold, cross_validation, grouped_folds, holdout, learner_sample
+from weka_compact.errors import InputError
+from weka_compact.measures.splits import (
+    Fold,
+    cross_validation,
+    grouped_folds,
+    holdout,
+    learner_sample,
+)
 from weka_compact.studies.datasets import Data, NoData
+
+MAX_FOLDS = 20_000
+MAX_ROWS = 300_000_000  # of all folds together, which are held in memory at 8 bytes each
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -31,6 +41,17 @@ class Design(ABC):
     pooled: bool = False
     advice: str = ""
 
+    def __post_init__(self) -> None:
+        if self.folds * self.repeats > MAX_FOLDS:
+            raise InputError(
+                f"{self.repeats:,} rounds of {self.folds:,} folds are more than the limit of "
+                f"{MAX_FOLDS:,} in all. Lower --repeats or --folds."
+            )
+
+    def __str__(self) -> str:
+        rounds = f"{self.repeats}×{self.folds} folds" if self.folds > 1 else "one test set"
+        return rounds + f", {self.learner_rows:,} learner rows" * bool(self.learner_rows)
+
     @abstractmethod
     def split(self, data: Data) -> list[Fold]:
         """The folds, which no method has a say in."""
@@ -42,8 +63,16 @@ class Design(ABC):
             raise NoData(f"{found} {self.advice}".strip())
         return data.usable
 
+    def check_size(self, data: Data) -> None:
+        if self.folds * self.repeats * len(data.usable) > MAX_ROWS:
+            raise InputError(
+                f"Folds × rounds × documents may be {MAX_ROWS:,} at most, and {self} of "
+                f"{len(data.usable):,} documents are more. Lower --repeats or --folds."
+            )
+
     def folds_of(self, data: Data) -> list[Fold]:
         """The folds, each with its training part shared between word scores and the learner."""
+        self.check_size(data)
         return [self._shared(fold, data) for fold in self.split(data)]
 
     def test_to_train(self, data: Data, fold: Fold) -> float:
@@ -70,6 +99,9 @@ class CrossValidation(Design):
     folds: int = 10
     stratified: bool = False
 
+    def __str__(self) -> str:
+        return super().__str__() + ", stratified" * self.stratified
+
     def split(self, data: Data) -> list[Fold]:
         rows = data.usable
         strata = data.documents.labels[rows] if self.stratified else None
@@ -82,6 +114,10 @@ class Grouped(Design):
     """No group is in both parts of a fold. `groups` has a number for each row that is split."""
 
     groups: np.ndarray = field(compare=False)
+    column: str
+
+    def __str__(self) -> str:
+        return f"{super().__str__()}, grouped by {self.column}"
 
     def split(self, data: Data) -> list[Fold]:
         folds = grouped_folds(self.groups, self.folds, self.repeats, self.seed)

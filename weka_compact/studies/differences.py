@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Iterator, Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from typing import Any
 
 from weka_compact.formatting import number
@@ -25,10 +25,15 @@ class Differences:
     only: tuple[list[Key], list[Key]]
 
     def blocks(self, first: str, second: str) -> list[Block]:
-        made = [[name, *("-" if v is None else str(v) for v in pair)] for name, pair in self.made.items()]
+        made = [
+            [name, *("-" if v is None else str(v) for v in pair)]
+            for name, pair in self.made.items()
+        ]
         blocks: list[Block] = [Paragraph("The versions, settings and data are the same.")]
         if made:
-            blocks = [Table("Versions, settings and data that differ", ["what", first, second], made, 3)]
+            blocks = [
+                Table("Versions, settings and data that differ", ["what", first, second], made, 3)
+            ]
         shown = [row for row in self.judged if row.gap or len(self.judged) <= _LISTED]
         if shown:
             columns = ["experiment", "metric", "verdict", first, second, "gap", "tolerance"]
@@ -39,7 +44,8 @@ class Differences:
             lines += [f"Only {name} has: {', '.join(k.name for k in keys[:5])}{more}."] * bool(keys)
         if self.judged:
             same = sum(not row.gap for row in self.judged)
-            lines.append(f"Verdicts: {count_verdicts(self.judged)}. {same} of {len(self.judged)} are identical.")
+            counts = count_verdicts(self.judged)
+            lines.append(f"Verdicts: {counts}. {same} of {len(self.judged)} are identical.")
         return [*blocks, *map(Paragraph, lines)]
 
 
@@ -64,22 +70,24 @@ def _made(signature: Mapping[str, Any], shared_kind: bool) -> dict[str, Any]:
 
 def _finished(results: Results, by_table: bool) -> dict[Key, Result]:
     """A study has no tables, so it meets the result that a paper has with the most folds."""
-    found = sorted((r for r in results.values() if r.state == "done"), key=lambda r: r.full_folds)
+    found = [result for result in results.values() if result.state == "done"]
     if by_table:
-        return {key: result for key, result in results.items() if result.state == "done"}
+        return {result.key: result for result in found}
     own = (r for r in sorted(found, key=lambda r: r.folds) if not r.key.table.endswith("+"))
     return {r.key._replace(source=SOURCE, table=""): r for r in own}
 
 
 def _judged(key: Key, first: Result, second: Result) -> Iterator[Judged]:
     """Both ran on their own data, so neither is a stand-in for the other."""
-    theirs = Result(key, "done", folds=second.folds, full_folds=first.folds, measures=second.measures)
+    theirs = Result(
+        key, "done", folds=second.folds, full_folds=first.folds, measures=second.measures
+    )
     for name, ours in first.measures.items():
         other = second.measures.get(name)
         if other and not name.endswith("seconds") and not math.isnan(ours.value + other.value):
             width = "" if math.isnan(ours.ci95) else f"{ours.ci95:.15f}"
             row = judge(Published(key, name, f"{ours.value:.15f}", width), theirs)
-            yield Judged(**vars(row) | {"gap": round(row.gap, 12)})
+            yield replace(row, gap=round(row.gap, 12))
 
 
 def differences(first: ResultFolder, second: ResultFolder) -> Differences:

@@ -5,6 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_compact.bridge.releases import WekaMissing
+from weka_compact.errors import InputError
 from weka_compact.models.methods import Outcome
 from weka_compact.models.recipes import Recipe
 from weka_compact.studies.datasets import Data, Dataset, NoData
@@ -34,11 +35,14 @@ class Experiment:
                 reason = "Too slow for the default profile. Run it with --full."
                 return Result(self.key, "not-run", reason)
             folds, documents = self.design.folds_of(data), data.documents
-            method = self.recipe.method(len(documents.classes), documents.ordered)
-            describe(method)
-        except (NoData, WekaMissing) as reason:
-            state = isinstance(reason, NoData)
-            return Result(self.key, "no-data" if state else "not-run", str(reason))
+        except NoData as reason:
+            return Result(self.key, "no-data", str(reason))
+        try:
+            describe(method := self.recipe.method(len(documents.classes), documents.ordered))
+        except WekaMissing as reason:
+            return Result(self.key, "not-run", str(reason))
+        except InputError as reason:
+            return Result(self.key, "failed", str(reason))
         return Job(self.key.name, documents, method, folds), data
 
     def result(self, job: Job, data: Data, outcomes: list[Outcome]) -> Result:

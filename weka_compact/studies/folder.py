@@ -9,7 +9,9 @@ import io
 import json
 import math
 import platform
+from collections import Counter
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from importlib.metadata import version
 from pathlib import Path
@@ -20,9 +22,10 @@ import pyarrow.csv
 
 from weka_compact import __version__
 from weka_compact.bridge.runtime import find_java
-from weka_compact.errors import InputError
+from weka_compact.errors import InputError, WekaCompactError
+from weka_compact.files.output import inert, write_csv
 from weka_compact.parallel import cores
-from weka_compact.storage import atomic, write_text
+from weka_compact.storage import atomic, check_output, write_text
 from weka_compact.studies.code import code_digest
 from weka_compact.studies.folder_format import FORMAT, from_json, to_json
 from weka_compact.studies.jobs import short_digest
@@ -30,6 +33,13 @@ from weka_compact.studies.result import Key, Result
 from weka_compact.studies.run import Run
 from weka_compact.studies.runner import Runner
 from weka_compact.studies.study import Study, run_study, with_derived
+
+# What a run and its report write at the top of a folder.
+FILES = (
+    *("signature.json", "results.csv", "measures.csv", "comparisons.csv", "ranks.csv"),
+    *("report.html", "report.md", "tables.tex", "overview.png"),
+    *(f"ranks-{measure}.png" for measure in ("accuracy", "auc", "mse")),
+)
 
 
 def sign(weka: str, settings: dict[str, Any], overrides: dict[str, Any], **more: Any) -> dict:
@@ -83,12 +93,16 @@ class ResultFolder:
         raise InputError(f"{path} was written by a later weka-compact. Upgrade to open it.")
 
     def fill(self, studies: Sequence[Study], runner: Runner) -> None:
-        """Run the studies. The tables are brought up to date however the run ends."""
+        with self.filling(studies):
+            for result, predictions in (each for s in studies for each in run_study(s, runner)):
+                self.save(result, predictions)
+
+    @contextmanager
+    def filling(self, studies: Sequence[Study]) -> Iterator[None]:
+        """The tables are brought up to date however the run ends."""
         self._write_signature({})
         try:
-            for study in studies:
-                for result, predictions in run_study(study, runner):
-                    self.save(result, predictions)
+            yield
         finally:
             self.write_tables(studies)
 
@@ -102,8 +116,11 @@ class ResultFolder:
         if could_not_run and any(earlier.state == "done" for earlier in self._read([file])):
             return
         if predictions is not None:
-            with atomic(self._file("predictions", result.key, ".csv")) as scratch:
-                pyarrow.csv.write_csv(predictions, scratch)
+            with (
+                atomic(self._file("predictions", result.key, ".csv")) as scratch,
+                scratch.open("wb") as sink,
+            ):
+                write_csv(sink, predictions.to_batches())
         write_text(file, to_json(result))
 
     def _read(self, files: Iterable[Path]) -> Iterator[Result]:
@@ -152,7 +169,11 @@ class ResultFolder:
                 for metric, e in result.measures.items()
             ),
         )
-        sides = f"{first.subject} {first.baseline}" if first.subject and first.baseline else "a b"
+        sides = (
+            f"{first.subject} {first.baseline}"
+            if first.subject and first.baseline
+            else "measured baseline"
+        )
         self._write_csv(
             "comparisons.csv",
             f"metric {sides} difference folds p p_corrected times_faster against",
@@ -167,14 +188,42 @@ class ResultFolder:
         )
 
     def _write_csv(self, name: str, columns: str, rows: Iterable[Sequence[Any]]) -> None:
-        text = io.StringIO()
-        writer = csv.writer(text, lineterminator="\n")
-        writer.writerow([*Key._fields, *columns.split()])
-        writer.writerows([_cell(value) for value in row] for row in rows)
-        write_text(self.path / name, text.getvalue())
+        write_text(self.path / name, csv_text([*Key._fields, *columns.split()], rows))
+
+    def require_success(self, studies: Sequence[Study]) -> None:
+        """Refuse to call a run a success if a method failed, or none of its data was at hand."""
+        results = self.results()
+        states = Counter(results[e.key].state for study in studies for e in study.experiments)
+        if states["failed"]:
+            raise WekaCompactError(
+                f"{states['failed']} of the experiments failed, for the reasons above."
+            )
+        if states["no-data"] and not states["done"]:
+            raise WekaCompactError("Nothing was measured, as none of the data is at hand.")
+
+
+def check_folder(path: Path, inputs: Iterable[Path | None] = ()) -> None:
+    """Refuse, before any work, a folder in which a run would replace someone else's file."""
+    if path.exists() and not path.is_dir():
+        raise InputError(f"{path} is a file. Give --out a folder.")
+    inputs, ours = list(inputs), (path / "signature.json").exists() and ResultFolder.open(path)
+    for file in (path / name for name in FILES):
+        check_output(file, inputs)
+        if not ours and file.is_file() and file.stat().st_size:
+            raise InputError(
+                f"{path} is not a result folder, and its {file.name} would be replaced. Give --out "
+                "a new or empty folder."
+            )
+
+
+def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:
+    text = io.StringIO()
+    writer = csv.writer(text, lineterminator="\n")
+    writer.writerows([_cell(value) for value in row] for row in (columns, *rows))
+    return text.getvalue()
 
 
 def _cell(value: Any) -> Any:
     if isinstance(value, float):
         return "" if math.isnan(value) else f"{value:.6g}"
-    return value
+    return inert(value) if isinstance(value, str) else value

@@ -1,14 +1,17 @@
-"""A user's study as plain data. Its result folder keeps it, so reporting runs none of their code."""
+"""A user's study as plain data. Its result folder keeps it, so a report runs none of its code."""
 
+import dataclasses
 from collections.abc import Mapping, Sequence
 from dataclasses import dataclass, field
 from typing import Any
 
 import msgspec
 
+from weka_compact.bridge.releases import find_release
 from weka_compact.errors import InputError
 from weka_compact.studies.claims import Claim
 from weka_compact.studies.experiment import Experiment
+from weka_compact.studies.folder import sign
 from weka_compact.studies.result import Key
 from weka_compact.studies.study import Study
 from weka_compact.studies.verdicts import Published
@@ -76,6 +79,14 @@ class Outline:
 
     def study(self, experiments: Sequence[Experiment] = (), claims: Sequence[Claim] = ()) -> Study:
         published = [
-            Published(self.key(e.dataset, e.method), e.metric, e.value, e.ci95) for e in self.expected
+            Published(self.key(e.dataset, e.method), e.metric, e.value, e.ci95)
+            for e in self.expected
         ]
         return Study(SOURCE, self.title, experiments, published, claims, baseline=self.baseline)
+
+
+def signature_of(outline: Outline, weka: str, text: str = "") -> dict[str, Any]:
+    settings = {"seed": outline.seed}
+    return sign(
+        find_release(weka).version, settings, {}, study=dataclasses.asdict(outline), file=text
+    )

@@ -1,8 +1,8 @@
 """What one experiment gave, and the key that names it."""
 
+import base64
 import hashlib
 import re
-import base64
 from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from typing import Any, Literal, NamedTuple

@@ -41,6 +41,8 @@ class Run:
         machine = "{system}, {cores} cores".format(**signature["machine"])
         changed = ", ".join(f"{name}={value}" for name, value in signature["overrides"].items())
         settings = f"Changed settings: {changed}" if changed else "Default settings"
+        if "study" in signature:
+            settings = f"Seed {signature['study']['seed']}"
         made = [r.signature for r in self.results.values() if "method" in r.signature]
         stale = sum(each.get("code") != signature.get("code") for each in made)
         older = f" Other code made {stale} of the results; run them again to be current." * bool(

@@ -1,13 +1,11 @@
 """The one rule that gives each published value its verdict."""
 
-from weka_compact.measures.statistics import rescaled
 import math
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
 
-from scipy.special import stdtrit
-
+from weka_compact.measures.statistics import rescaled
 from weka_compact.studies.result import Key, Result
 
 COMPARED = ("agrees", "close", "differs")
@@ -74,7 +72,9 @@ def judge(row: Published, result: Result | None) -> Judged:
     else:
         tolerance, wider = _tolerances(row, _at_full_folds(ours.ci95, result))
         size = abs(gap) - _FLOATING_POINT
-        verdict = "agrees" if size <= 0 or size <= tolerance else "close" if size <= wider else "differs"
+        verdict = (
+            "agrees" if size <= 0 or size <= tolerance else "close" if size <= wider else "differs"
+        )
     if result.folds < result.full_folds:
         notes.append(f"{result.folds} of the protocol's {result.full_folds} folds.")
     note = " ".join(filter(None, notes))

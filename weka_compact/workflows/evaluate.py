@@ -1,21 +1,26 @@
 """`evaluate` as a study: each method on a user's documents, all on the same folds."""
 
 import dataclasses
+from contextlib import nullcontext
 from dataclasses import dataclass
+from typing import Any
 
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from weka_compact.bridge.releases import BUNDLED
 from weka_compact.errors import WekaCompactError
-from weka_compact.measures.splits import Fold
 from weka_compact.models.coverage import known_words, mostly_unknown
-from weka_compact.models.recipes import METHODS, PRESETS, RARE, Recipe
+from weka_compact.models.recipes import METHODS, PRESET_OPTIONS, PRESETS, RARE, Recipe
 from weka_compact.parallel import memory
 from weka_compact.studies.designs import Design
+from weka_compact.studies.folder import ResultFolder
+from weka_compact.studies.outline import SOURCE, DatasetOutline, Outline, Role, signature_of
 from weka_compact.studies.result import Result
 from weka_compact.studies.study import Study, grid, run_study
 from weka_compact.text.arrays import strings, take, to_arrow, to_numpy
+from weka_compact.workflows.duplicates import copies_in, copies_warning
 from weka_compact.workflows.file_dataset import FileDataset
 from weka_compact.workflows.training_set import sampling_note
 
@@ -24,10 +29,14 @@ _PLUS_BYTES = 45  # of memory for each byte of text, as measured on the hotel re
 
 @dataclass(frozen=True, eq=False)
 class Evaluation:
-    """`predictions` are those of the study's subject, with their texts, worst mistakes first."""
+    """`predictions` are those of the chosen preset, which is the study's baseline.
+
+    They have their texts, and the worst mistakes come first.
+    """
 
     dataset: FileDataset
     study: Study
+    signature: dict[str, Any]
     results: dict[str, Result]
     predictions: pa.Table
     notes: list[str]
@@ -36,45 +45,74 @@ class Evaluation:
 
 def evaluation_study(
     dataset: FileDataset, chosen: Recipe, design: Design, bow: bool, alone: bool
-) -> Study:
-    """The chosen preset with the user's changes, the other as it comes, and the baselines."""
-    others = PRESETS.values() if dataset.training.ordered and not alone else ()
+) -> tuple[Study, dict[str, Any]]:
+    """The chosen preset with the user's changes, the other as it comes, and the baselines.
+
+    The study comes with its signature.
+    """
+    training = dataset.training
+    others = PRESETS.values() if training.ordered and not alone else ()
     presets = {name: METHODS[name] for name in others} | {chosen.name: chosen}
-    named: dict = {(dataset.parts[0].file.path.name, dataset.training.task.kind): dataset}
-    experiments = grid("evaluate", named, presets, design)
+    name = "+".join(examples.file.path.stem for examples in training.examples)
+    named: dict = {(name, training.task.kind): dataset}
+    experiments = grid(SOURCE, named, presets, design)
     if bow:
         words = METHODS["bow"].changed(**chosen.options.given(*RARE, "tokeniser"))
         sampled = dataclasses.replace(design, sample_scores=True)
-        experiments += grid("evaluate", named, {"bow": words}, sampled)
+        experiments += grid(SOURCE, named, {"bow": words}, sampled)
     majority = METHODS["majority"].changed(tokeniser=chosen.options.tokeniser)
     whole = dataclasses.replace(design, learner_rows=0)
-    experiments += grid("evaluate", named, {"majority": majority}, whole)
-    files = ", ".join(examples.file.path.name for examples in dataset.training.examples)
-    return Study("evaluate", f"Evaluation of {files}", experiments, subject=chosen.name)
+    experiments += grid(SOURCE, named, {"majority": majority}, whole)
+    roles = {
+        e.recipe.name: Role(e.recipe.name, e.recipe.options.given(*PRESET_OPTIONS))
+        for e in experiments
+    }
+    facts = str(design), sum(map(len, training.parts)), dataset.digest
+    data = DatasetOutline(
+        training.task.kind, dataset.origin(), [*roles], *facts, notes=training.notes
+    )
+    title = f"Evaluation of {', '.join(examples.file.path.name for examples in training.examples)}"
+    outline = Outline(title, design.seed, chosen.name, {name: data}, roles)
+    return outline.study(experiments), signature_of(outline, BUNDLED)
 
 
-def evaluate(dataset: FileDataset, study: Study) -> Evaluation:
+def evaluate(
+    dataset: FileDataset,
+    study: Study,
+    signature: dict[str, Any],
+    folder: ResultFolder | None = None,
+    may_repeat: bool = True,
+) -> Evaluation:
     """A method that cannot run stops it."""
-    results = {}
-    for result, table in run_study(study, dataset.runner):
-        if table is None:
-            raise WekaCompactError(result.note)
-        results[result.key.method] = result
-        if result.key.method == study.subject:
-            predictions = _worst_first(table, dataset)
-    [main] = [experiment for experiment in study.experiments if experiment.key[4] == study.subject]
-    data = dataset.load(main.recipe)
-    splits, fold = main.design.split(data)[: main.design.folds], main.design.folds_of(data)[0]
-    notes = []
-    if repeated := sum(map(len, dataset.training.extra)) - len(dataset.extra):
-        notes.append(f"Left out {repeated:,} --score-from documents that are also being evaluated.")
-    if len(fold.train) < len(splits[0].train):
-        notes.append(sampling_note(len(fold.train)))
+    results, training = {}, dataset.training
+    with folder.filling([study]) if folder else nullcontext():
+        for result, table in run_study(study, dataset.runner):
+            if folder:
+                folder.save(result, table)
+            if table is None:
+                raise WekaCompactError(result.note)
+            results[result.key.method] = result
+            if result.key.method == study.baseline:
+                predictions = _worst_first(table, dataset)
+    [main] = [each for each in study.experiments if each.key.method == study.baseline]
+    data, one_round = dataset.load(main.recipe), dataclasses.replace(main.design, repeats=1)
+    splits, fold = one_round.split(data), one_round.folds_of(data)[0]
+    notes = [sampling_note(len(fold.train))] * (len(fold.train) < len(splits[0].train))
+    if len(training.examples) > 1 and not training.test:
+        notes.append(
+            f"The {len(training.examples)} files are pooled, and each fold has documents of them "
+            "all. To train on one and test on another, use --test."
+        )
     scoring = fold.train if fold.scoring is None else fold.scoring
     encoder = main.recipe.method().features.fit(data.documents, scoring)
-    unknown = mostly_unknown(*known_words(encoder, data.documents.counts.rows(fold.test)))
-    warnings = dataset.training.imbalance(), _repeats(dataset.prints, splits), unknown
-    return Evaluation(dataset, study, results, predictions, notes, [*filter(None, warnings)])
+    warnings = [
+        training.imbalance(),
+        copies_warning(copies_in(training.parts), splits) if may_repeat else None,
+        mostly_unknown(*known_words(encoder, data.documents.counts.rows(fold.test))),
+    ]
+    return Evaluation(
+        dataset, study, signature, results, predictions, notes, [*filter(None, warnings)]
+    )
 
 
 def positions(table: pa.Table, classes: tuple[str, ...]) -> list[np.ndarray]:
@@ -90,35 +128,28 @@ def _worst_first(table: pa.Table, dataset: FileDataset) -> pa.Table:
     distance = np.abs(truth - predicted) if dataset.training.ordered else truth != predicted
     order = np.lexsort((chances[truth, np.arange(len(truth))], -distance.astype(int)))
     documents = to_numpy(table["document"].combine_chunks())
-    rows = np.concatenate([examples.rows + 1 for examples in dataset.parts])
-    texts = strings(text for examples in dataset.parts for text in examples.texts())
+    rows = np.concatenate([examples.rows + 1 for examples in dataset.training.parts])
+    texts = strings(text for examples in dataset.training.parts for text in examples.texts())
     table = table.drop_columns("document").add_column(0, "row", to_arrow(rows[documents]))
+    if (rounds := len(table) // len(np.unique(documents))) > 1:
+        table = table.append_column(
+            "round", to_arrow(np.repeat(np.arange(rounds) + 1, len(table) // rounds))
+        )
     return table.append_column("text", take(texts, documents)).take(to_arrow(order))
 
 
 def memory_warning(dataset: FileDataset, study: Study) -> str | None:
     """A warning, if plus's counts may not fit. The system would then kill the run unexplained."""
-    parts, most = [*dataset.parts, *dataset.training.extra], memory()
+    parts, most = [*dataset.training.parts, *dataset.training.extra], memory()
     needed = _PLUS_BYTES * sum(part.file.text_bytes for part in parts)
     if all(e.key.method != "plus" for e in study.experiments) or not most or 2 * needed < most:
         return None
     advice = (
         "If this run is killed, evaluate a part of the text; `train` needs far less."
-        if study.subject == "plus"
+        if study.baseline == "plus"
         else "Add --alone to leave plus out, which is also far quicker."
     )
     return (
         f"Evaluating plus on so much text may take {needed / 1e9:.0f} GB of memory, and this "
         f"machine has {most / 1e9:.0f}. {advice}"
-    )
-
-
-def _repeats(prints: np.ndarray, folds: list[Fold]) -> str | None:
-    count = sum(int(np.isin(prints[fold.test], prints[fold.train]).sum()) for fold in folds)
-    if not count:
-        return None
-    return (
-        f"Texts repeat across {'folds' if len(folds) > 1 else 'the files'}: {count:,} test "
-        "documents have the same words as a training document, which flatters every method. "
-        "Remove duplicates for a fair figure."
     )

@@ -4,6 +4,7 @@ import dataclasses
 from typing import Any
 
 import numpy as np
+import pyarrow as pa
 
 from weka_compact.formatting import number, without_nan
 from weka_compact.measures.quality import confusion
@@ -12,6 +13,8 @@ from weka_compact.studies.comparison import compare
 from weka_compact.studies.estimates import Estimate
 from weka_compact.studies.pages.tables import comparison_table
 from weka_compact.studies.result import Result
+from weka_compact.studies.run import Run
+from weka_compact.text.arrays import to_arrow, to_numpy
 from weka_compact.workflows.evaluate import Evaluation, positions
 
 _MISTAKES = 20
@@ -40,25 +43,43 @@ def tables(evaluation: Evaluation) -> list[Table]:
 
 def page(evaluation: Evaluation) -> Page:
     task = evaluation.dataset.training.task
-    facts = [line for part in evaluation.dataset.parts for line in part.file.describe(task)]
+    facts = [
+        line for part in evaluation.dataset.training.parts for line in part.file.describe(task)
+    ]
+    notes = [*evaluation.dataset.training.notes, *evaluation.notes]
+    notes += [
+        f"The data's digest is {evaluation.dataset.digest}.",
+        Run({}, evaluation.signature).provenance(),
+    ]
     wrong = [
         [str(row["row"]), row["label"], row["prediction"], _excerpt(row["text"])]
-        for row in evaluation.predictions.slice(0, _MISTAKES).to_pylist()
+        for row in _first_round(evaluation).slice(0, _MISTAKES).to_pylist()
         if row["label"] != row["prediction"]
     ]
     columns = "row", "label", "prediction", "text"
-    mistakes = Table(
-        f"The worst mistakes of {evaluation.study.subject}", columns, wrong, 4, prose=True
-    )
+    mistakes = Table(f"The worst mistakes of {_subject(evaluation)}", columns, wrong, 4, prose=True)
     return Page(
         evaluation.study.title,
         [
             *(Paragraph(warning, lead="Warning.") for warning in evaluation.warnings),
             Section("Results", [*tables(evaluation), *([mistakes] if wrong else [])]),
-            Section("Data", [Paragraph(line) for line in (*facts, *evaluation.notes)]),
+            Section("Data", [Paragraph(line) for line in (*facts, *notes)]),
         ],
         task.describe(),
     )
+
+
+def _first_round(evaluation: Evaluation) -> pa.Table:
+    """Predictions in which each document stands once."""
+    table = evaluation.predictions
+    if "round" not in table.column_names:
+        return table
+    return table.take(to_arrow(np.flatnonzero(to_numpy(table["round"].combine_chunks()) == 1)))
+
+
+def _subject(evaluation: Evaluation) -> str:
+    rounds = "round" in evaluation.predictions.column_names
+    return f"{evaluation.study.baseline}{', in the first round' * rounds}"
 
 
 def _excerpt(text: str) -> str:
@@ -66,7 +87,10 @@ def _excerpt(text: str) -> str:
 
 
 def _measures(evaluation: Evaluation) -> Table:
-    main, test = evaluation.results[str(evaluation.study.subject)], evaluation.dataset.test
+    main, test = (
+        evaluation.results[str(evaluation.study.baseline)],
+        evaluation.dataset.training.test,
+    )
     metrics = list(_reported(main))
     rows = [
         [method, *map(str, _reported(result).values())]
@@ -88,7 +112,7 @@ def _measures(evaluation: Evaluation) -> Table:
 
 
 def _differences(evaluation: Evaluation) -> Table:
-    main = evaluation.results[str(evaluation.study.subject)]
+    main = evaluation.results[str(evaluation.study.baseline)]
     found = [
         dataclasses.replace(compare(main, other, _REPORTED[name]), measure=name)
         for other in evaluation.results.values()
@@ -100,7 +124,7 @@ def _differences(evaluation: Evaluation) -> Table:
 
 def _classes(evaluation: Evaluation) -> list[Table]:
     classes = evaluation.dataset.training.task.classes
-    truth, predicted = positions(evaluation.predictions, classes)
+    truth, predicted = positions(_first_round(evaluation), classes)
     matrix = confusion(truth, predicted, len(classes), len(classes))
     used = np.flatnonzero(matrix.sum(axis=0) + matrix.sum(axis=1))
     names = [classes[position] for position in used]
@@ -109,12 +133,12 @@ def _classes(evaluation: Evaluation) -> list[Table]:
         precision, recall = (matrix.diagonal() / matrix.sum(axis=axis) for axis in (0, 1))
     return [
         Table(
-            f"Confusion matrix of {evaluation.study.subject}: labels down, predictions across",
+            f"Confusion matrix of {_subject(evaluation)}: labels down, predictions across",
             ["label", *names],
             [[name, *map(str, row)] for name, row in zip(names, matrix, strict=True)],
         ),
         Table(
-            f"Per class, for {evaluation.study.subject}",
+            f"Per class, for {_subject(evaluation)}",
             ["class", "precision", "recall", "tested"],
             [
                 [name, number(p) or "-", number(r) or "-", str(size)]

@@ -1,16 +1,16 @@
 """A user's files as a study's dataset."""
 
+import hashlib
 from dataclasses import dataclass, field
 from functools import cached_property
 
 import numpy as np
 
-from weka_compact.files.labelled import Examples, unseen_labels
 from weka_compact.measures.splits import Fold, shuffled
-from weka_compact.models.coverage import fingerprints
 from weka_compact.models.recipes import Recipe
 from weka_compact.studies.datasets import Data
 from weka_compact.studies.runner import Runner
+from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents, join
 from weka_compact.workflows.training_set import TrainingSet
@@ -18,47 +18,42 @@ from weka_compact.workflows.training_set import TrainingSet
 
 @dataclass(frozen=True, eq=False)
 class FileDataset:
-    """The training documents, then those of any `test` file, then those that only score words.
-
-    Documents are the same if they have the same `words`.
-    """
+    """The training documents, then those of any test file, then those that only score words."""
 
     training: TrainingSet
-    test: Examples | None
     runner: Runner
-    words: Analyser = field(default_factory=Analyser)
     _counted: dict[Analyser, Documents] = field(default_factory=dict, init=False)
 
-    def __post_init__(self) -> None:
-        labels, classes = self.training.labels, self.training.task.classes
-        if self.test and len(unseen := np.setdiff1d(self.test.labels, labels)):
-            names = ([classes[c] for c in some] for some in (unseen, np.unique(labels)))
-            raise unseen_labels(self.test.file.name, *names)
+    @cached_property
+    def digest(self) -> str:
+        """Of the texts and labels that are used, however the files hold them."""
+        parts = [*self.training.parts, *self.training.extra]
+        texts, lengths = hashlib.sha256(), hashlib.sha256()
+        for chunk, _ in (chunk for part in parts for chunk in part.file.chunks(part.rows)):
+            offsets, data = text_bytes(chunk)
+            texts.update(data)
+            lengths.update(np.diff(offsets).astype("<i4").data)
+        sizes = len(self.training.labels), len(self.training.test or ())
+        texts.update(repr((self.training.task.classes, sizes)).encode() + lengths.digest())
+        for labels in ([p.labels for p in parts], [p.positive for p in parts]):
+            texts.update(np.concatenate(labels).astype("<i4").data)
+        return texts.hexdigest()[:16]
 
-    @property
-    def parts(self) -> list[Examples]:
-        """The files that are trained or tested on."""
-        return [*self.training.examples, *filter(None, [self.test])]
+    def origin(self) -> str:
+        return ", ".join(part.file.path.name for part in self.training.parts)
 
     def documents(self, analyser: Analyser) -> Documents:
         if analyser not in self._counted:
             self.runner.progress("Counting words", 0, 0)
-            parts = [*self.parts, *self.training.extra]
+            parts = [*self.training.parts, *self.training.extra]
             each = [part.documents(analyser, self.runner.threads) for part in parts]
             self._counted[analyser] = each[0] if len(each) == 1 else join(each)
         return self._counted[analyser]
 
-    @cached_property
-    def prints(self) -> np.ndarray:
-        return fingerprints(self.documents(self.words).counts)
-
-    @cached_property
-    def extra(self) -> np.ndarray:
-        """The rows that only score words, less any that is also being evaluated."""
-        own = sum(map(len, self.parts))
-        return own + np.flatnonzero(~np.isin(self.prints[own:], self.prints[:own]))
-
     def load(self, recipe: Recipe) -> Data:
-        documents, rows = self.documents(recipe.analyser()), np.arange(len(self.training.labels))
-        tested = len(rows) + np.arange(len(self.test or ()))
-        return Data(documents, "", rows, self.extra, lambda s: Fold(shuffled(len(rows), s), tested))
+        documents = self.documents(recipe.analyser())
+        ends = np.cumsum([len(self.training.labels), len(self.training.test or ())])
+        rows, test, extra = np.split(np.arange(len(documents)), ends)
+        return Data(
+            documents, self.digest, rows, extra, lambda s: Fold(shuffled(len(rows), s), test)
+        )

@@ -1,10 +1,9 @@
 """Training in one streaming pass: scores from every document, the learner from a sample."""
 
 import dataclasses
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import dataclass
 from functools import partial
-from typing import Any
 
 import numpy as np
 import pyarrow as pa
@@ -12,7 +11,7 @@ import pyarrow as pa
 from weka_compact.bridge import heap
 from weka_compact.features.base import Features
 from weka_compact.features.totals import Totals
-from weka_compact.files.labelled import Examples, quiet
+from weka_compact.files.labelled import Each, Examples, quiet
 from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models.coverage import median_words
 from weka_compact.models.model import Model
@@ -21,9 +20,6 @@ from weka_compact.parallel import Progress, in_order, interruptibly
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents, join
 from weka_compact.workflows.training_set import TrainingSet
-
-# Applies a function to each of several files: here, or on a cluster.
-EachFile = Callable[[Callable[[Any], Any], Iterable[Any]], Iterator[Any]]
 
 _SURELY_FITS = 16 << 20  # bytes of heap; a smaller fit need not wait for Java to say so
 
@@ -73,7 +69,7 @@ def train(
     seed: int,
     threads: int | None = None,
     progress: Progress = quiet,
-    each_file: EachFile | None = None,
+    each_file: Each | None = None,
 ) -> Model:
     """The same model, whatever `threads` is and wherever `each_file` counts."""
     analyser, labels = recipe.analyser(), training.labels

@@ -2,29 +2,44 @@
 
 import dataclasses
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
 from weka_compact.errors import InputError
-from weka_compact.files.labelled import Examples, LabelledFile, Say, read_examples
+from weka_compact.files.labelled import (
+    Examples,
+    LabelledFile,
+    Say,
+    find_task,
+    read_examples,
+    unseen_labels,
+)
 from weka_compact.files.labels import Task
-from weka_compact.files.options import Labelling
-from weka_compact.files.words import listing, number
+from weka_compact.files.options import Labelling, split_labels
+from weka_compact.files.words import label_key, listing, number
 from weka_compact.models.recipes import UNORDERED, Recipe, preset_named
+from weka_compact.workflows.duplicates import copies_in, only, without_copies
 
 IMBALANCED = 3  # times as many documents in the largest class as in the smallest
 
 
 @dataclass(frozen=True)
 class TrainingSet:
-    """`extra` documents only score words."""
+    """`extra` documents only score words. `notes` say which copies were left out."""
 
     task: Task
     examples: list[Examples]
     extra: list[Examples]
+    test: Examples | None = None
+    notes: list[str] = field(default_factory=list)
+
+    @property
+    def parts(self) -> list[Examples]:
+        """The files that are trained or tested on."""
+        return [*self.examples, *filter(None, [self.test])]
 
     @property
     def ordered(self) -> bool:
@@ -70,28 +85,63 @@ def prepare(
     say: Say,
     score_from: Sequence[Path] = (),
     score_positive: tuple[str, ...] = (),
+    test: Path | None = None,
+    drop_duplicates: bool = False,
 ) -> TrainingSet:
     """Find the task, say what was understood, and refuse what cannot work."""
-    task = labelling.task(files)
+    task = find_task(files, labelling)
     examples = read_examples(files, task, say)
     say(task.describe())
     extra = [
-        _scoring_only(files[0].sibling(path), task, score_positive, say) for path in score_from
+        _scoring_only(files[0].sibling(path), task, Labelling(score_positive), labelling, say)
+        for path in score_from
     ]
-    training = TrainingSet(task, examples, extra)
-    if len(np.unique(training.labels)) < 2:
+    [tested] = read_examples([files[0].sibling(test)], task, say) if test else [None]
+    training = TrainingSet(task, examples, extra, tested)
+    if extra or drop_duplicates:
+        training = _without_copies(training, drop_duplicates)
+    if len(seen := np.unique(training.labels)) < 2:
         raise InputError("Only one class is left, but learning needs two. Check --binary.")
+    if tested and len(unseen := np.setdiff1d(tested.labels, seen)):
+        raise unseen_labels(
+            tested.file.name, *([task.classes[c] for c in some] for some in (unseen, seen))
+        )
     return training
 
 
-def _scoring_only(file: LabelledFile, task: Task, positive: tuple[str, ...], say: Say) -> Examples:
+def _without_copies(training: TrainingSet, drop_duplicates: bool) -> TrainingSet:
+    """A copy among the documents that score words would give its original's label away."""
+    copies, examples, notes = copies_in([*training.parts, *training.extra]), training.examples, []
+    ends = np.cumsum([len(training.labels), len(training.test or ())])
+    train, test, extra = np.split(np.arange(len(copies.first)), ends)
+    repeated = copies.among(extra, np.append(train, test))
+    if repeated.any():
+        notes.append(
+            f"Left out {repeated.sum():,} --score-from documents that are copies or near copies of "
+            "the others, as they would give the labels away."
+        )
+    if drop_duplicates:
+        kept, note = without_copies(copies, train, test)
+        if not len(kept):
+            raise InputError("Every training document is a copy of a test document. Check --test.")
+        examples, notes = only(examples, kept), [*notes, note]
+    scoring = only(training.extra, np.flatnonzero(~repeated))
+    return TrainingSet(training.task, examples, scoring, training.test, notes)
+
+
+def _scoring_only(
+    file: LabelledFile, task: Task, sides: Labelling, main: Labelling, say: Say
+) -> Examples:
     """Documents on a scale of their own (section 3.1), each given the task's nearest class."""
-    rated = any(number(label) is not None for label in file.label_counts())
-    own = task
-    if task.kind != "nominal" and (rated or positive or file.unknown_labels(task)):
-        own = Labelling(positive).task([file])
+    counts, own = file.label_counts(), task
+    unwanted = set(map(label_key, split_labels(main.drop_label, counts)))
+    dropped = tuple(label for label in counts if label_key(label) in unwanted)
+    sides = dataclasses.replace(sides, drop_label=dropped)
+    rated = any(number(label) is not None for label in counts)
+    if task.kind != "nominal" and (rated or sides.positive or file.unknown_labels(task)):
+        own = find_task([file], sides)
         if own.kind != "binary" and task.kind == "binary":
-            own = Labelling(positive, binary=True).task([file])
+            own = find_task([file], dataclasses.replace(sides, binary=True))
         if own.kind == "nominal" or own.guessed:
             raise InputError(
                 f"It is not clear which of {listing(own.classes)} in {file.name} is positive. "

@@ -1,8 +1,5 @@
 """The paper's conclusions, judged on the public domains."""
 
-from weka_compact.studies.comparison import SIGNIFICANT
-from weka_compact.studies.claims import at_least, record
-from weka_compact.replication.aue_gamon.sweeps import LAMBDAS, lambda_key
 from functools import partial
 from itertools import permutations, product
 
@@ -15,8 +12,9 @@ from weka_compact.replication.aue_gamon.summary import (
     setting_name,
     short,
 )
-from weka_compact.studies.claims import Claim, Evidence, Lookup, ahead, by_duels
-from weka_compact.studies.comparison import Comparison, compare
+from weka_compact.replication.aue_gamon.sweeps import LAMBDAS, lambda_key
+from weka_compact.studies.claims import Claim, Evidence, Lookup, at_least, by_duels, record
+from weka_compact.studies.comparison import SIGNIFICANT, Comparison, compare
 from weka_compact.studies.result import Result
 
 _CLUSTERS = (("amazon-books", "amazon-dvd"), ("amazon-electronics", "amazon-kitchen"))
@@ -88,7 +86,10 @@ def _against_best(
 
 def _limit_is_mixed(lookup: Lookup) -> Evidence:
     duels = _against_best(lookup, "limit", ("all-data",), 0)
-    leads, summary = [*map(lookup.leads, duels.values())], f"Limiting leads {record(duels.values())}."
+    leads, summary = (
+        [*map(lookup.leads, duels.values())],
+        f"Limiting leads {record(duels.values())}.",
+    )
     return by_duels(min(max(leads), -min(leads)), summary, duels, "limit", "all-data")
 
 
@@ -98,7 +99,9 @@ def _leads(method: str, rivals: tuple[str, ...], lookup: Lookup) -> Evidence:
     return by_duels(min(map(lookup.leads, duels.values())), summary, duels, method, "rival")
 
 
-def _each_target(lookup: Lookup, a: tuple[str, int], b: tuple[str, int], measure: str) -> dict[str, Comparison]:
+def _each_target(
+    lookup: Lookup, a: tuple[str, int], b: tuple[str, int], measure: str
+) -> dict[str, Comparison]:
     """Each of `a` and `b` is a method and a number of labels."""
     keys = {f"{g}: {short(t)}": (key_at(g, t, *a), key_at(g, t, *b)) for g, t in _TARGETS}
     found = lookup.need((key for pair in keys.values() for key in pair), measure)
@@ -118,7 +121,9 @@ def _more_labels_do_not(lookup: Lookup) -> Evidence:
 
 
 def _lambda_matters_little(lookup: Lookup) -> Evidence:
-    lookup.need((lambda_key(domain, weight) for domain in DOMAINS for weight in LAMBDAS), "accuracy")
+    lookup.need(
+        (lambda_key(domain, weight) for domain in DOMAINS for weight in LAMBDAS), "accuracy"
+    )
     duels, truths = {}, []
     for domain in DOMAINS:
         *others, one = lookup.need(lambda_key(domain, weight) for weight in LAMBDAS).values()

@@ -1,11 +1,10 @@
 """Section 5: a method's accuracy on 1,800 target documents, given so many others' labels."""
 
-from weka_compact.adaptation.naive_bayes import NaiveBayesEM
-from weka_compact.adaptation.recipes import Tuning
 import dataclasses
 
 from weka_compact.adaptation.folds import transferred
-from weka_compact.adaptation.recipes import adapters
+from weka_compact.adaptation.naive_bayes import NaiveBayesEM
+from weka_compact.adaptation.recipes import Tuning, adapters
 from weka_compact.models.methods import Outcome
 from weka_compact.models.recipes import SCORING
 from weka_compact.replication.aue_gamon.corpora import DOMAINS, GROUPS, Joined
@@ -56,7 +55,10 @@ def draws(setup: Setup, key: Key) -> Draws:
     """
     settings, recipe, own = setup.settings, RECIPES[key.method], key.options
     if own.keys() & {"lambda", "min-documents"}:
-        weight, least = float(own.get("lambda", NaiveBayesEM.weight)), int(own.get("min-documents", 1))
+        weight, least = (
+            float(own.get("lambda", NaiveBayesEM.weight)),
+            int(own.get("min-documents", 1)),
+        )
         recipe = adapters(Tuning(NaiveBayesEM(weight, min_documents=least)))[key.method]
     shared = {name: getattr(settings, name) for name in SCORING if name in recipe.takes}
     dataset: Dataset = CorpusDataset(setup.library, key.dataset, "binary", settings.tokeniser)

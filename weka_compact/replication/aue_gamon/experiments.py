@@ -1,7 +1,5 @@
 """Every experiment of the paper: one for each published value, then its protocol on public data."""
 
-from weka_compact.replication.aue_gamon.sweeps import FILMS
-from weka_compact.replication.aue_gamon import sweeps
 import dataclasses
 
 import numpy as np
@@ -10,7 +8,8 @@ from weka_compact.adaptation.recipes import NGRAM_LLR
 from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Outcome
 from weka_compact.models.recipes import Recipe
-from weka_compact.replication.aue_gamon import corpora, draws, grid
+from weka_compact.replication.aue_gamon import corpora, draws, grid, sweeps
+from weka_compact.replication.aue_gamon.sweeps import FILMS
 from weka_compact.replication.published import ADAPTATION_PAPER, published
 from weka_compact.replication.setup import Setup
 from weka_compact.studies.corpora import CorpusDataset

@@ -1,7 +1,5 @@
 """The paper as a study, with its part of the report."""
 
-from weka_compact.replication.aue_gamon.sweeps import lambda_sweep, open_misses
-from weka_compact.report.document import tables_in
 import dataclasses
 from collections.abc import Iterable
 
@@ -11,9 +9,10 @@ from weka_compact.replication.aue_gamon.corpora import GROUPS
 from weka_compact.replication.aue_gamon.experiments import adaptation_experiments
 from weka_compact.replication.aue_gamon.figures import figures
 from weka_compact.replication.aue_gamon.summary import GROUP_NAMES
+from weka_compact.replication.aue_gamon.sweeps import lambda_sweep, open_misses
 from weka_compact.replication.published import ADAPTATION_PAPER, published
 from weka_compact.replication.setup import Setup
-from weka_compact.report.document import Block, Paragraph, Section, Table
+from weka_compact.report.document import Block, Paragraph, Section, Table, tables_in
 from weka_compact.studies.pages.tables import not_run
 from weka_compact.studies.run import Run
 from weka_compact.studies.study import Study
@@ -92,5 +91,8 @@ def adaptation_study(setup: Setup) -> Study:
             "6": "Naive Bayes with EM",
         },
         sections=(on_public_domains, lambda_sweep, open_misses, flaws),
-        summary=lambda run: [*tables.all_tables(run.results), *tables_in([lambda_sweep(run), open_misses(run)])],
+        summary=lambda run: [
+            *tables.all_tables(run.results),
+            *tables_in([lambda_sweep(run), open_misses(run)]),
+        ],
     )

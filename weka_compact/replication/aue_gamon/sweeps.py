@@ -35,7 +35,9 @@ EM_CASES = [
     for dataset, labelled in (*(("polarity", n) for n in (50, 100, 200)), ("amazon-kitchen", 100))
     for change, name in _EM_CHANGES.items()
 ]
-FILMS = Key(ADAPTATION_PAPER, "1", "polarity", "binary", "ngram-llr", "train=polarity ngrams=1-3 top=20000")
+FILMS = Key(
+    ADAPTATION_PAPER, "1", "polarity", "binary", "ngram-llr", "train=polarity ngrams=1-3 top=20000"
+)
 FILM_CASES = [
     (
         f"top {top}, selected {'on all the data: a LEAK' if leak else 'inside each fold'}",

@@ -32,11 +32,16 @@ def controls(run: Run) -> Section:
     # One or two values in 26 differ by chance, so a control is caught only well past that.
     caught = {name: counts[name]["differs"] > counts[right]["differs"] + 2 for name in counts}
     rows = [
-        [name, "" if name == right else "yes" if caught[name] else "no", *(str(found[v]) for v in COMPARED)]
+        [
+            name,
+            "" if name == right else "yes" if caught[name] else "no",
+            *(str(found[v]) for v in COMPARED),
+        ]
         for name, found in counts.items()
     ]
     told, untold = (
-        ", ".join(name for name in wrong if caught.get(name) is side) or "none" for side in (True, False)
+        ", ".join(name for name in wrong if caught.get(name) is side) or "none"
+        for side in (True, False)
     )
     lead = Paragraph(
         "The thesis's values for compact features on 13 tasks are judged again, against runs that "

@@ -12,7 +12,9 @@ def task_of(duel: Comparison) -> str:
     return f"{key.task_name if key.dataset == 'products' else key.dataset} {key.setting}".strip()
 
 
-def against(lookup: Lookup, keys: Sequence[Key], measure: str, rival: str = "bow") -> list[Comparison]:
+def against(
+    lookup: Lookup, keys: Sequence[Key], measure: str, rival: str = "bow"
+) -> list[Comparison]:
     """A duel for each key, with the rival method on the same task."""
     rivals = [key._replace(method=rival) for key in keys]
     found = lookup.need([*keys, *rivals])

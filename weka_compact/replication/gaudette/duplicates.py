@@ -76,5 +76,7 @@ def duplicates(run: Run) -> Section:
         "The last two columns give the change in accuracy when each fold's training part loses "
         "the copies of its test documents. Bag of words is left out on the largest corpora."
     )
-    table = Table("Copies, and what they are worth", ["task", *columns], rows, 1, command, caveats(results))
+    table = Table(
+        "Copies, and what they are worth", ["task", *columns], rows, 1, command, caveats(results)
+    )
     return Section(_TITLE, [lead, table])

@@ -1,24 +1,23 @@
 """Chapters 6 and 7: compact features against bag of words, and what repeated words mean."""
 
-from weka_compact.replication.gaudette import rules
-from weka_compact.replication.gaudette.duels import against, evidence
-from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, at_least
-from weka_compact.studies.comparison import SIGNIFICANT
-from weka_compact.replication.gaudette.experiments import BINARY_TASKS, discussion_key
 import itertools
 from collections.abc import Sequence
 from functools import partial
 
 from weka_compact.formatting import number, p_value
+from weka_compact.replication.gaudette import rules
+from weka_compact.replication.gaudette.duels import against, evidence
 from weka_compact.replication.gaudette.experiments import (
+    BINARY_TASKS,
     MAIN_TABLES,
     SELECTION_TABLES,
+    discussion_key,
     published_keys,
 )
-from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, curve_key, yardstick
+from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, curve_key
 from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG, WORD_RATIOS
-from weka_compact.studies.comparison import compare
-from weka_compact.studies.estimates import shown
+from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, at_least
+from weka_compact.studies.comparison import SIGNIFICANT, compare
 from weka_compact.studies.result import Key
 
 _SMALL, _MIDDLE = 1000, 5000
@@ -54,7 +53,9 @@ def _mse_is_mixed(lookup: Lookup) -> Evidence:
 
 def _time_grows_slowly(lookup: Lookup) -> Evidence:
     cases = list(itertools.product(METHOD_NAMES, (_SMALL, _MIDDLE)))
-    return rules.time_grows_slowly(lookup, {t: [curve_key(t, *c) for c in cases] for t in BOOK_CURVES})
+    return rules.time_grows_slowly(
+        lookup, {t: [curve_key(t, *c) for c in cases] for t in BOOK_CURVES}
+    )
 
 
 def _discussed(method: str) -> list[Key]:
@@ -190,8 +191,8 @@ CLAIMS = (
         "6.1.2",
         "The time of compact features grows far more slowly with the data",
         f"On both book curves, from {_SMALL:,} to {_MIDDLE:,} training reviews, the time of bag of "
-        f"words grows by at least {rules.FAR_SLOWER} times the factor of compact features. Each time "
-        "includes tokenising and labelling the 10,000 test reviews. Within a factor of "
+        f"words grows by at least {rules.FAR_SLOWER} times the factor of compact features. Each "
+        "time includes tokenising and labelling the 10,000 test reviews. Within a factor of "
         f"{rules.DRIFT} of that, times are noise.",
         _time_grows_slowly,
     ),

@@ -1,12 +1,12 @@
 """Every experiment of the thesis, as declarations."""
 
-from weka_compact.replication import misses
-from weka_compact.replication.gaudette import duplicates
 import dataclasses
 import functools
 from collections.abc import Iterator
 
 from weka_compact.features.scores import SCORES
+from weka_compact.replication import misses
+from weka_compact.replication.gaudette import duplicates
 from weka_compact.replication.gaudette.cells import MORE_REVIEWS, TwoSamples, cell
 from weka_compact.replication.gaudette.word_ratios import word_ratio_experiment
 from weka_compact.replication.published import THESIS, published
@@ -194,7 +194,7 @@ def _duplicates(setup: Setup) -> Iterator[Experiment]:
         if key.method == "compact" or (key.method == "bow" and not large):
             design = dataclasses.replace(plain.design, repeats=rounds, full_repeats=rounds)
             yield (plain := dataclasses.replace(plain, key=key, design=design))
-            fields = vars(plain) | {"key": key._replace(setting=duplicates.WITHOUT)}
+            fields: dict = vars(plain) | {"key": key._replace(setting=duplicates.WITHOUT)}
             yield duplicates.WithoutCopies(**fields, library=setup.library)
 
 
@@ -208,7 +208,13 @@ def thesis_experiments(setup: Setup) -> list[Experiment]:
         *_measure_study(setup),
         word_ratio_experiment(setup, AMAZON_DOMAINS),
     ]
-    return [*printed, *_settling(printed), *_checks(setup), *_sensitivity(setup), *_duplicates(setup)]
+    return [
+        *printed,
+        *_settling(printed),
+        *_checks(setup),
+        *_sensitivity(setup),
+        *_duplicates(setup),
+    ]
 
 
 @functools.cache

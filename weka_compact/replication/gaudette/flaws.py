@@ -24,7 +24,15 @@ def _fair_auc(run: Run) -> list[Block]:
             values = map(number, (ranked.ours, ranked.theirs, hard.theirs))
             tests = *ranked.p_values(), str(ranked.folds)
             task = task_of(ranked) + " (stand-in)" * bow.other_data
-            rows.append([task, "compact" if ranked.lead > 0 else "bag of words" if ranked.lead else "tie", *values, row.value, *tests])
+            rows.append(
+                [
+                    task,
+                    "compact" if ranked.lead > 0 else "bag of words" if ranked.lead else "tie",
+                    *values,
+                    row.value,
+                    *tests,
+                ]
+            )
             used.append(bow)
     if not rows:
         return not_run(run.command("main-tables"))

@@ -49,7 +49,9 @@ class _Cast:
             raise Untested(f"It needs {needs}, on {tasks.replace(' ', ' or ')} data.")
         return found
 
-    def pairs(self, *rivals: str, tasks: str = "binary ordinal", needs: str = _BOW) -> list[list[Key]]:
+    def pairs(
+        self, *rivals: str, tasks: str = "binary ordinal", needs: str = _BOW
+    ) -> list[list[Key]]:
         """The plainest compact method, then each method of those recipes."""
         ours, theirs = self.named("compact")[:1], self.named(*rivals)
         return self.keys(ours + theirs if ours and theirs else [], tasks, needs)
@@ -143,7 +145,8 @@ _CLAIMS: list[tuple[str, str, str, Callable[[_Cast, Lookup], Evidence]]] = [
         "4.4",
         "MSE and MAE follow the accuracies within n",
         "Over folds, and averaged over methods and rated datasets, each has an absolute "
-        "correlation of at least 0.5 with the accuracy within 1, 2 and 3 classes, where that varies.",
+        "correlation of at least 0.5 with the accuracy within 1, 2 and 3 classes, "
+        "where that varies.",
         _errors_follow,
     ),
     (
@@ -186,7 +189,7 @@ _CLAIMS: list[tuple[str, str, str, Callable[[_Cast, Lookup], Evidence]]] = [
     ),
     (
         "6",
-        "Compact features have the higher AUC on every binary task, against a fair bag-of-words AUC",
+        "Compact features have the higher AUC on every binary task, against a fair AUC",
         "Bag of words ranks documents by SMO's margins.",
         partial(_beats_bow, "fair-auc", "binary", 1),
     ),
@@ -225,6 +228,6 @@ _CLAIMS: list[tuple[str, str, str, Callable[[_Cast, Lookup], Evidence]]] = [
 
 
 def claims_on(outline: Outline) -> list[Claim]:
-    """Where several methods use the thesis preset, the one with the fewest changes stands for it."""
+    """Of several methods with the thesis preset, that with the fewest changes stands for it."""
     cast = _Cast(outline)
     return [Claim(where, says, rule, partial(check, cast)) for where, says, rule, check in _CLAIMS]

@@ -26,7 +26,9 @@ def _correlations(results: Sequence[Result], measures: Sequence[str]) -> np.ndar
     for result in results:
         values = np.array([result.measures[m].per_fold for m in (*measures, *WITHIN)])
         n = values.shape[1]
-        drawn = values[:, np.vstack([np.arange(n), np.random.RandomState(0).randint(n, size=(REDRAWS, n))])]
+        drawn = values[
+            :, np.vstack([np.arange(n), np.random.RandomState(0).randint(n, size=(REDRAWS, n))])
+        ]
         centred = (drawn - drawn.mean(axis=2, keepdims=True)).round(12)
         with np.errstate(invalid="ignore"):
             units = centred / np.linalg.norm(centred, axis=2, keepdims=True)
@@ -48,7 +50,7 @@ def _evidence(met: np.ndarray, gist: str, measures: Sequence[str], found: np.nda
 def errors_follow(results: Sequence[Result]) -> Evidence:
     found = _correlations(results, ERRORS)
     gist = f"The weakest correlation is {number(np.nanmin(found[0]))}."
-    return _evidence(~(found < FOLLOWS).any(axis=(1, 2)), gist, ERRORS, found)
+    return _evidence((found < FOLLOWS).sum(axis=(1, 2)) == 0, gist, ERRORS, found)
 
 
 def _learners(lookup: Lookup) -> list[Result]:
@@ -106,7 +108,7 @@ CLAIMS = (
         "On real folds, correlation, NDPM and A+C each misrank learners",
         "Take each fold and pair of learners where one leads by some accuracy within 0 to 3 "
         "classes and trails by none. Each of the three prefers the other learner at least once, "
-        "and MSE and MAE never do. A few dozen pairs without a case do not show that there is none.",
+        "and MSE and MAE never do. To find no case in a few dozen pairs refutes nothing.",
         _rivals_mislead,
     ),
 )

@@ -1,6 +1,5 @@
 """The five p-values that the thesis prints, beside ours."""
 
-from weka_compact.formatting import p_value
 from weka_compact.replication.published import THESIS
 from weka_compact.report.document import Paragraph, Section, Table
 from weka_compact.studies.comparison import compare
@@ -34,6 +33,17 @@ def printed_p_values(run: Run) -> Section:
         "6.1.3). A p-value near 0.05 moves tenfold from one set of folds to another, so these get "
         "no verdict. The thesis ran 100 folds on the film reviews; --full does too."
     )
-    columns = ["task", "measure", "ahead there", "p there", "ahead here", "p", "corrected p", "folds"]
+    columns = [
+        "task",
+        "measure",
+        "ahead there",
+        "p there",
+        "ahead here",
+        "p",
+        "corrected p",
+        "folds",
+    ]
     caption, command = "The thesis's p-values and ours", run.command("6.8", "repeats")
-    return Section("Printed p-values", [lead, Table(caption, columns, rows, 2, command, caveats(used))])
+    return Section(
+        "Printed p-values", [lead, Table(caption, columns, rows, 2, command, caveats(used))]
+    )

@@ -21,7 +21,9 @@ def _found(lookup: Lookup, groups: Sequence[Sequence[Key]]) -> list[tuple[str, l
     """Each group of one task's results, with the measure by which the thesis ranks them."""
     lookup.need(key for keys in groups for key in keys)
     measures = [yardstick(keys[0].task) for keys in groups]
-    return [(m, [*lookup.settled(keys, m).values()]) for m, keys in zip(measures, groups, strict=True)]
+    return [
+        (m, [*lookup.settled(keys, m).values()]) for m, keys in zip(measures, groups, strict=True)
+    ]
 
 
 def first_is_most_often_best(lookup: Lookup, tasks: Sequence[Sequence[Key]]) -> Evidence:
@@ -59,8 +61,18 @@ def bins_matter_little(lookup: Lookup, tasks: Sequence[Sequence[Key]]) -> Eviden
         figures = *map(number, (min(values), max(values), width)), f"{met[-1].mean():.0%}"
         rows.append([results[0].key.task_name, shown(measure), *figures, str(results[0].folds)])
     everywhere = np.all(met, axis=0)
-    summary = f"Most bin counts are near the best on every task in {everywhere.mean():.0%} of redraws."
-    columns = ["task", "measure", "lowest", "highest", "half-width", "redraws that meet it", "folds"]
+    summary = (
+        f"Most bin counts are near the best on every task in {everywhere.mean():.0%} of redraws."
+    )
+    columns = [
+        "task",
+        "measure",
+        "lowest",
+        "highest",
+        "half-width",
+        "redraws that meet it",
+        "folds",
+    ]
     return Evidence(nearly_always(everywhere), summary, columns, rows, left=2)
 
 

@@ -1,25 +1,27 @@
 """The thesis as a study."""
 
-from weka_compact.replication.gaudette.controls import controls
-from weka_compact.replication.gaudette.duplicates import duplicates
-from weka_compact.replication.gaudette.experiments import SNIPPET_VARIANTS, SNIPPETS
-from weka_compact.replication.gaudette.p_values import printed_p_values
-from weka_compact.replication.misses import TABLE, misses_section, variants
-from weka_compact.report.document import Section
 import dataclasses
 
 from weka_compact.replication.gaudette import experiment_claims, measure_claims, parameter_claims
 from weka_compact.replication.gaudette.assumptions import assumed_settings, sensitivity
+from weka_compact.replication.gaudette.controls import controls
 from weka_compact.replication.gaudette.curve_figures import curve_figures
 from weka_compact.replication.gaudette.derived import derived
-from weka_compact.replication.gaudette.experiments import thesis_experiments
+from weka_compact.replication.gaudette.duplicates import duplicates
+from weka_compact.replication.gaudette.experiments import (
+    SNIPPET_VARIANTS,
+    SNIPPETS,
+    thesis_experiments,
+)
 from weka_compact.replication.gaudette.flaws import thesis_flaws
 from weka_compact.replication.gaudette.names import CALIBRATED_NOTE, calibration_mark
+from weka_compact.replication.gaudette.p_values import printed_p_values
 from weka_compact.replication.gaudette.parameter_figures import parameter_figures
 from weka_compact.replication.gaudette.word_ratios import word_ratios
+from weka_compact.replication.misses import TABLE, misses_section, variants
 from weka_compact.replication.published import THESIS, published
 from weka_compact.replication.setup import Setup
-from weka_compact.report.document import Block, tables_in
+from weka_compact.report.document import Block, Section, tables_in
 from weka_compact.studies.pages.tables import measured_values
 from weka_compact.studies.run import Run
 from weka_compact.studies.study import Study
@@ -58,9 +60,16 @@ def _annotated(row: Published) -> Published:
 
 
 def _open_miss(run: Run) -> Section:
-    cases = [(n, SNIPPETS, SNIPPETS._replace(table=TABLE, setting=s)) for n, s in SNIPPET_VARIANTS.items()]
+    cases = [
+        (n, SNIPPETS, SNIPPETS._replace(table=TABLE, setting=s))
+        for n, s in SNIPPET_VARIANTS.items()
+    ]
     note = "Split tokens break words at punctuation, but then the word counts miss Table 2.1's."
-    return misses_section(run, "The open miss of the thesis", variants(run, "Table 6.10: bag of words on snippets", cases, note))
+    return misses_section(
+        run,
+        "The open miss of the thesis",
+        variants(run, "Table 6.10: bag of words on snippets", cases, note),
+    )
 
 
 def _unpublished(run: Run) -> list[Block]:

@@ -5,12 +5,11 @@ strongly. A sentiment word should keep its side in other domains and a topic wor
 that is what is measured.
 """
 
-from weka_compact.features.compact import Unrepeated
 from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.features.compact import Lexicon
+from weka_compact.features.compact import Lexicon, Unrepeated
 from weka_compact.formatting import number
 from weka_compact.models.recipes import METHODS
 from weka_compact.replication.published import THESIS

@@ -1,6 +1,6 @@
 """A report's files."""
 
-from collections.abc import Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 
 from weka_compact.report.document import Page
@@ -10,10 +10,15 @@ from weka_compact.report.markdown import to_markdown
 from weka_compact.storage import atomic
 
 
+def renderer_for(path: Path) -> Callable[[Page], str]:
+    by_suffix = {".md": to_markdown, ".markdown": to_markdown, ".tex": to_latex}
+    return by_suffix.get(path.suffix.lower(), to_html)
+
+
 def write_report(page: Page, images: Mapping[str, bytes], out: Path) -> list[Path]:
     """Every file is drawn before any is replaced."""
-    renderers = {"report.html": to_html, "report.md": to_markdown, "tables.tex": to_latex}
-    files = {name: render(page).encode() for name, render in renderers.items()} | dict(images)
+    names = "report.html", "report.md", "tables.tex"
+    files = {name: renderer_for(Path(name))(page).encode() for name in names} | dict(images)
     for name, content in files.items():
         with atomic(out / name) as scratch:
             scratch.write_bytes(content)

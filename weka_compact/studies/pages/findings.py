@@ -1,14 +1,18 @@
 """Each claim with its status, rule and evidence."""
 
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 from weka_compact.report.document import Badge, Block, Command, Paragraph, Section, Table, Tone
-from weka_compact.studies.claims import Finding, Status, assess
+from weka_compact.studies.claims import Claim, Finding, Status, assess
 from weka_compact.studies.run import Run
-from weka_compact.studies.study import Study
 
-_TONES: dict[Status, Tone] = {"holds": "good", "fails": "bad", "unclear": "warn", "untested": "muted"}
+_TONES: dict[Status, Tone] = {
+    "holds": "good",
+    "fails": "bad",
+    "unclear": "warn",
+    "untested": "muted",
+}
 
 
 def claim_counts(findings: Sequence[Finding]) -> str:
@@ -21,7 +25,7 @@ def claim_counts(findings: Sequence[Finding]) -> str:
     )
 
 
-def claims_section(studies: Sequence[Study], run: Run) -> Section:
+def claims_section(claims: Mapping[str, Sequence[Claim]], run: Run) -> Section:
     blocks: list[Block] = [
         Paragraph(
             "Each claim is judged by the rule given under it. It holds or fails only where the "
@@ -30,10 +34,10 @@ def claims_section(studies: Sequence[Study], run: Run) -> Section:
             "against it. It is untested if a result that its rule needs is missing."
         )
     ]
-    for study in studies:
-        findings = [assess(claim, run) for claim in study.claims]
+    for title, each in claims.items():
+        findings = [assess(claim, run) for claim in each]
         sections = [finding_section(finding) for finding in findings]
-        blocks.append(Section(study.title, sections, summary=claim_counts(findings)))
+        blocks.append(Section(title, sections, summary=claim_counts(findings)))
     return Section("Claims", blocks)
 
 

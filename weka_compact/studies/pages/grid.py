@@ -20,7 +20,9 @@ _WIDEST = 6  # methods in one table, so that it fits a printed page
 
 
 def title(measure: str) -> str:
-    return {"accuracy": "Accuracy", "fair-auc": "AUC", "seconds": "Seconds a fold"}.get(measure) or shown(measure)
+    return {"accuracy": "Accuracy", "fair-auc": "AUC", "seconds": "Seconds a fold"}.get(
+        measure
+    ) or shown(measure)
 
 
 def against_baseline(outline: Outline, run: Run, key: Key, measure: str) -> Comparison | None:
@@ -46,11 +48,14 @@ def measure_tables(outline: Outline, run: Run, measure: str) -> Iterator[Table]:
     suits = {"fair-auc": "binary", "mse": "ordinal"}.get(measure)
     datasets = [name for name, d in outline.datasets.items() if suits in (None, d.task)]
     keys = [key for name in datasets for key in outline.curve(outline.key(name, ""))]
-    methods = [m for m in outline.methods if any(m in outline.datasets[d].methods for d in datasets)]
+    methods = [
+        m for m in outline.methods if any(m in outline.datasets[d].methods for d in datasets)
+    ]
     notes = [
         f"+ and − mark a method that is better or worse than {outline.baseline} at 5%.",
         *["Lower is better. Errors are in steps of the scale."] * (measure == "mse"),
-        *["A method that gives no probabilities is ranked by its margins."] * (measure == "fair-auc"),
+        *["A method that gives no probabilities is ranked by its margins."]
+        * (measure == "fair-auc"),
         *caveats(run.results.values() if measure == "accuracy" else ()),
     ]
     caption = f"{title(measure)}, with 95% intervals"
@@ -60,7 +65,10 @@ def measure_tables(outline: Outline, run: Run, measure: str) -> Iterator[Table]:
     for part in range(parts):
         some = methods[part * len(methods) // parts : (part + 1) * len(methods) // parts]
         rows = [
-            [f"{key.dataset} {key.setting}".strip(), *(_cell(outline, run, key._replace(method=m), measure) for m in some)]
+            [
+                f"{key.dataset} {key.setting}".strip(),
+                *(_cell(outline, run, key._replace(method=m), measure) for m in some),
+            ]
             for key in keys
         ]
         more = f" ({part + 1} of {parts})" * (parts > 1)
@@ -69,7 +77,9 @@ def measure_tables(outline: Outline, run: Run, measure: str) -> Iterator[Table]:
 
 def record_of(outline: Outline, run: Run, method: str, measure: str) -> list[int]:
     """Wins, ties and losses against the baseline."""
-    duels = (against_baseline(outline, run, outline.key(d, method), measure) for d in outline.datasets)
+    duels = (
+        against_baseline(outline, run, outline.key(d, method), measure) for d in outline.datasets
+    )
     counts = Counter(duel.verdict for duel in duels if duel)
     return [counts[verdict] for verdict in ("better", "no clear difference", "worse")]
 
@@ -93,11 +103,28 @@ def ranking_table(outline: Outline, run: Run, ranking: Ranking) -> Table:
     if size < ranking.needed:
         effect = "so none is run" if size < FEWEST else "so read the p-values as a guide alone"
         notes.append(
-            f"Too few datasets for a test across them, {effect}. With {len(ranking.ranks)} methods, "
-            f"Wilcoxon's corrected p can reach 5% only from {ranking.needed} datasets."
+            f"Too few datasets for a test across them, {effect}. With {len(ranking.ranks)} "
+            f"methods, Wilcoxon's corrected p can reach 5% only from {ranking.needed} datasets."
         )
-    if others := [name for name in outline.datasets if name not in ranking.datasets and any((r := run.done(outline.key(name, m))) and r.get(ranking.measure) for m in ranking.ranks)]:
-        notes.append(f"Means, ranks and tests leave out {', '.join(others)}, which some method lacks.")
-    columns = ["method", "mean", "mean rank", "wins", "ties", "losses", *["Wilcoxon p", "Holm p"] * tested]
+    if others := [
+        name
+        for name in outline.datasets
+        if name not in ranking.datasets
+        and any(
+            (r := run.done(outline.key(name, m))) and r.get(ranking.measure) for m in ranking.ranks
+        )
+    ]:
+        notes.append(
+            f"Means, ranks and tests leave out {', '.join(others)}, which some method lacks."
+        )
+    columns = [
+        "method",
+        "mean",
+        "mean rank",
+        "wins",
+        "ties",
+        "losses",
+        *["Wilcoxon p", "Holm p"] * tested,
+    ]
     caption = f"{title(ranking.measure)} across {size} dataset{'s' * (size > 1)}"
     return Table(caption, columns, rows, notes=notes)

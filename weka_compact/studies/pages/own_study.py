@@ -44,13 +44,25 @@ class StudyReport:
         blocks = [block for measure in grid.MEASURES for block in self._tables(measure)]
         findings = (assess(claim, self.run) for claim in self.study.claims)
         rows = [[f.status, f.claim.statement] for f in findings if f.status != "untested"]
-        claims = [Table("The thesis's claims, on this data", ["status", "claim"], rows, 2)] * bool(rows)
-        return [*blocks, *self._expected(), *claims, Paragraph(""), Paragraph(self.run.provenance())]
+        claims = [Table("The thesis's claims, on this data", ["status", "claim"], rows, 2)] * bool(
+            rows
+        )
+        return [
+            *blocks,
+            *self._expected(),
+            *claims,
+            Paragraph(""),
+            Paragraph(self.run.provenance()),
+        ]
 
     def _tests(self, measure: str) -> list[Block]:
         outline = self.outline
         keys = (outline.key(d, m) for d in outline.datasets for m in outline.methods)
-        found = (grid.against_baseline(outline, self.run, k, measure) for key in keys for k in outline.curve(key))
+        found = (
+            grid.against_baseline(outline, self.run, k, measure)
+            for key in keys
+            for k in outline.curve(key)
+        )
         if not (duels := [duel for duel in found if duel]):
             return []
         table = comparison_table(f"{grid.title(measure)} against {outline.baseline}", duels)
@@ -73,34 +85,59 @@ class StudyReport:
         facts = {"seed": outline.seed, "signature": signature["id"], "code": signature["code"]}
         facts |= signature["versions"] | signature["machine"]
         blocks: list[Block] = [
-            Table("Data", ["dataset", "from", "task", "folds", "digest", "documents"], data, 5, notes=notes),
+            Table(
+                "Data",
+                ["dataset", "from", "task", "folds", "digest", "documents"],
+                data,
+                5,
+                notes=notes,
+            ),
             Table("Methods", ["method", "kind", "changed settings"], methods, 3, prose=True),
-            Table("Seed and versions", ["name", "value"], [[k, str(v)] for k, v in facts.items()], 2),
+            Table(
+                "Seed and versions", ["name", "value"], [[k, str(v)] for k, v in facts.items()], 2
+            ),
         ]
         if text := signature.get("file"):
-            blocks += [Paragraph("Run it again with `weka-compact study`.", "The study file."), Command(text)]
+            blocks += [
+                Paragraph("Run it again with `weka-compact study`.", "The study file."),
+                Command(text),
+            ]
         return Section("How it was made", blocks)
 
     def page(self) -> Page:
         blocks: list[Block] = []
         for measure in grid.MEASURES:
-            plots = (rank_plots.critical_difference(r) for r in self._plotted() if r.measure == measure)
+            plots = (
+                rank_plots.critical_difference(r) for r in self._plotted() if r.measure == measure
+            )
             if tables := self._tables(measure):
-                blocks.append(Section(grid.title(measure), [*tables, *plots, *self._tests(measure)]))
-        others = {
+                blocks.append(
+                    Section(grid.title(measure), [*tables, *plots, *self._tests(measure)])
+                )
+        others: dict[str, Sequence[Block]] = {
             "Learning curves": rank_plots.learning_curves(self.outline, self.run),
             "Time": self._tables("seconds"),
             "Expected values": self._expected(),
         }
-        blocks += [Section(name, content) for name, content in others.items() if content]  # type: ignore[arg-type]
+        blocks += [Section(name, content) for name, content in others.items() if content]
         claims = claims_section({"Gaudette (2009), on this data": self.study.claims}, self.run)
-        return Page(self.outline.title, [*blocks, claims, self._provenance()], self.run.provenance())
+        return Page(
+            self.outline.title, [*blocks, claims, self._provenance()], self.run.provenance()
+        )
 
     def _ranks_csv(self) -> str:
-        columns = "metric method datasets mean mean_rank wins ties losses wilcoxon_p holm_p friedman_p"
+        columns = (
+            "metric method datasets mean mean_rank wins ties losses wilcoxon_p holm_p friedman_p"
+        )
         rows = (
             [
-                *(measure, method, len(r.datasets), grid.mean_of(self.outline, self.run, r, method), place),
+                *(
+                    measure,
+                    method,
+                    len(r.datasets),
+                    grid.mean_of(self.outline, self.run, r, method),
+                    place,
+                ),
                 *grid.record_of(self.outline, self.run, method, measure),
                 *(r.wilcoxon.get(method, math.nan), r.corrected.get(method, math.nan), r.friedman),
             ]
@@ -111,7 +148,9 @@ class StudyReport:
 
     def write(self, out: Path) -> list[Path]:
         images = {
-            rank_plots.image_name(r): png([partial(rank_plots.draw_ranks, r)], rank_plots.size_of(r))
+            rank_plots.image_name(r): png(
+                [partial(rank_plots.draw_ranks, r)], rank_plots.size_of(r)
+            )
             for r in self._plotted()
         }
         return write_report(self.page(), {"ranks.csv": self._ranks_csv().encode(), **images}, out)

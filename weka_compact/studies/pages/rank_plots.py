@@ -27,7 +27,9 @@ def draw_ranks(ranking: Ranking, axes: Axes) -> None:
     axes.axvspan(ranks[0] - width / 2, ranks[0] + width / 2, color=BLUE, alpha=0.08, linewidth=0)
     axes.set_yticks(places, [f"{name[:40]} ({number(ranking.ranks[name], 2)})" for name in names])
     axes.set_xticks(range(1, len(names) + 1, 1 + len(names) // 15))
-    axes.set(ylim=(len(names) - 0.5, -0.5), xlabel=f"mean rank over {len(ranking.datasets)} datasets")
+    axes.set(
+        ylim=(len(names) - 0.5, -0.5), xlabel=f"mean rank over {len(ranking.datasets)} datasets"
+    )
     axes.set_title(f"{title(ranking.measure)}: critical difference {number(width, 2)}")
     axes.grid(axis="y", visible=False)
 
@@ -39,8 +41,8 @@ def image_name(ranking: Ranking) -> str:
 def critical_difference(ranking: Ranking) -> Figure:
     alt = "Mean ranks: " + ", ".join(f"{name} {number(r, 2)}" for name, r in ranking.ranks.items())
     note = (
-        "Each bar is one critical difference wide, so two methods differ at 5% by Nemenyi's test if "
-        "their bars do not overlap. The band is the best method's bar."
+        "Each bar is one critical difference wide, so two methods differ at 5% by Nemenyi's test "
+        "if their bars do not overlap. The band is the best method's bar."
     )
     drawn = plot(partial(draw_ranks, ranking), f"{alt}.", size_of(ranking))
     caption = f"Critical difference in {title(ranking.measure).replace('Acc', 'acc')}"
@@ -55,10 +57,19 @@ def learning_curves(outline: Outline, run: Run) -> list[Figure]:
             values = [result.measures["accuracy"].value if result else np.nan for result in found]
             [lines[method]] = axes.plot(sizes, values, "o-")
         axes.set(title=dataset[:40], xlabel="training documents", ylabel="accuracy")
-        axes.figure.legend([*lines.values()], [f" {name[:30]}" for name in lines], loc="outside lower center", ncols=2)
+        axes.figure.legend(
+            [*lines.values()],
+            [f" {name[:30]}" for name in lines],
+            loc="outside lower center",
+            ncols=2,
+        )
 
     plots = [
-        plot(partial(draw, name), f"Accuracy on {name} by training size.", (4.4, 3.3 + 0.1 * len(d.methods)))
+        plot(
+            partial(draw, name),
+            f"Accuracy on {name} by training size.",
+            (4.4, 3.3 + 0.1 * len(d.methods)),
+        )
         for name, d in outline.datasets.items()
         if d.curve
     ]

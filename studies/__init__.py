@@ -1,0 +1,1 @@
+"""Study files, which also serve as examples, and the estimators that they name."""

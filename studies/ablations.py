@@ -1,0 +1,64 @@
+"""The plus preset with one of its ideas taken out. It uses the package's internals, not its API."""
+
+import dataclasses
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import numpy as np
+
+from weka_compact.features.plus import Plus
+from weka_compact.models.model import decide
+from weka_compact.models.predictor import Learnt
+from weka_compact.models.recipes import METHODS
+from weka_compact.text.documents import Documents
+
+
+@dataclass
+class Ablated:
+    """`terms` changes the analyser, and the features whose names start with `without` go."""
+
+    terms: dict[str, Any] = dataclasses.field(default_factory=dict)
+    features: Plus = dataclasses.field(default_factory=Plus)
+    learner: str | None = None
+    without: str = ""
+    leave_one_out: bool = True
+    whole_scale: bool = True
+    least_squares: bool = True
+
+    def fit(self, texts: Sequence[str], labels: np.ndarray) -> None:
+        plus, classes = METHODS["plus"].changed(learner=self.learner), labels.max() + 1
+        self.analyser = dataclasses.replace(plus.terms, **self.terms)
+        counts, upper = self.analyser.count(texts), 2 * labels >= classes
+        names = tuple(map(str, range(classes)))
+        data = Documents(counts, labels, names, upper)
+        if not self.whole_scale:
+            data = Documents(counts, upper.astype(int), ("0", "1"), upper)
+        self.encoder = encoder = self.features.fit(data)
+        rows = encoder.transform_tallied(data) if self.leave_one_out else encoder.transform(counts)
+        self.kept = [not (self.without and n.startswith(self.without)) for n in encoder.names()]
+        self.learnt = Learnt.of(plus.method(classes).learner, rows[:, self.kept], labels, names)
+        self.among = np.unique(labels) if self.least_squares and classes > 2 else None
+
+    def predict_proba(self, texts: Sequence[str]) -> np.ndarray:
+        rows = self.encoder.transform(self.analyser.count(texts))
+        return self.learnt.probabilities(rows[:, self.kept])[:, np.unique(self.learnt.labels)]
+
+    def predict(self, texts: Sequence[str]) -> np.ndarray:
+        rows = self.encoder.transform(self.analyser.count(texts))
+        return decide(self.learnt.probabilities(rows[:, self.kept]), self.among)
+
+
+no_leave_one_out = partial(Ablated, leave_one_out=False)
+words_alone = partial(Ablated, {"orders": (1,)})
+little_smoothing = partial(Ablated, features=Plus(smoothing=0.1))
+one_split = partial(Ablated, whole_scale=False)
+no_bins = partial(Ablated, without="scores near")
+no_weights = partial(Ablated, features=Plus(length_power=0))
+no_triples = partial(Ablated, {"orders": (1, 2)})
+no_punctuation = partial(Ablated, {"tokeniser": "unicode", "negation": False})
+no_negation = partial(Ablated, {"negation": False})
+no_strong_leans = partial(Ablated, without="strong")
+no_ridge = partial(Ablated, learner="logistic")
+likeliest = partial(Ablated, least_squares=False)

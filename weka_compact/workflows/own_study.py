@@ -1,0 +1,236 @@
+"""From a study file to its experiments: its data is read, and its code imported."""
+
+import contextlib
+import dataclasses
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+
+from weka_compact.bridge.training import create
+from weka_compact.errors import InputError, unknown_name
+from weka_compact.files.labelled import Say, open_labelled
+from weka_compact.measures.splits import shuffled
+from weka_compact.models.recipes import METHODS, Recipe
+from weka_compact.studies.corpora import CorpusDataset, Library
+from weka_compact.studies.datasets import Dataset, NoData
+from weka_compact.studies.designs import CrossValidation, Design, GivenSplit, Grouped
+from weka_compact.studies.estimates import ORDINAL_MEASURES
+from weka_compact.studies.experiment import Experiment
+from weka_compact.studies.jobs import short_digest
+from weka_compact.studies.outline import DatasetOutline, Outline, Role
+from weka_compact.studies.runner import Runner
+from weka_compact.text.copies import Copies, find_copies
+from weka_compact.text.counts import chunks
+from weka_compact.workflows.duplicates import copies_in, copies_warning, only, without_copies
+from weka_compact.workflows.file_dataset import FileDataset
+from weka_compact.workflows.own_estimator import estimator_recipe, module_file
+from weka_compact.workflows.study_file import DeclaredDataset, DeclaredStudy, about, in_keys
+from weka_compact.workflows.training_set import TrainingSet, prepare
+
+
+@dataclass(frozen=True)
+class _Opened:
+    """A dataset at hand. `split` says that it has a test set, and `groups` are for its folds."""
+
+    dataset: Dataset
+    task: str
+    origin: str
+    copies: Copies | None = None
+    split: bool = False
+    groups: np.ndarray | None = None
+
+
+def _sampled(rows: np.ndarray, size: int | None, seed: int, say: Say) -> np.ndarray:
+    if not size or size >= len(rows):
+        return rows
+    say(f"Using a random {size:,} of {len(rows):,} documents.")
+    return np.sort(rows[shuffled(len(rows), seed)[:size]])
+
+
+def _groups(training: TrainingSet, column: str) -> np.ndarray:
+    """Names that differ only in case or surrounding space are one. A row with none is its own."""
+    names: list[str] = []
+    for part in training.examples:
+        cells: list[str] = []
+        for batch in part.file.batches():
+            has = {name.casefold(): name for name in batch.schema.names}
+            has |= {
+                str(i): name for i, name in enumerate(batch.schema.names, 1) if str(i) not in has
+            }
+            if column.casefold() not in has:
+                raise unknown_name(f"column of {part.file.name} named", column, batch.schema.names)
+            cells += batch.column(has[column.casefold()]).to_pylist()
+        names += (cells[row].strip().casefold() for row in part.rows)
+    numbers: dict[object, int] = {}
+    return np.array(
+        [numbers.setdefault(name or row, len(numbers)) for row, name in enumerate(names)]
+    )
+
+
+def _open_files(
+    study: DeclaredStudy, declared: DeclaredDataset, runner: Runner, say: Say
+) -> _Opened:
+    origin, protocol = declared.origin, declared.protocol
+    training = prepare(
+        open_labelled([*map(study.located, origin.file)], declared.reading),
+        declared.labelling,
+        say,
+        [*map(study.located, origin.score_from)],
+        origin.score_positive,
+        study.located(origin.test) if origin.test else None,
+        protocol.drop_duplicates,
+    )
+    kept = _sampled(np.arange(len(training.labels)), protocol.sample, study.seed, say)
+    training = dataclasses.replace(training, examples=only(training.examples, kept))
+    for note in training.notes:
+        say(note)
+    dataset = FileDataset(training, runner)
+    groups = _groups(training, protocol.group) if protocol.group and not origin.test else None
+    copies = None if protocol.drop_duplicates else copies_in(training.parts)
+    return _Opened(dataset, training.task.kind, dataset.origin(), copies, bool(origin.test), groups)
+
+
+def _open_corpus(
+    study: DeclaredStudy, declared: DeclaredDataset, library: Library, say: Say
+) -> _Opened:
+    name, protocol = str(declared.origin.corpus), declared.protocol
+    task = "binary" if declared.labelling.binary else library.task_of(name)
+    try:
+        corpus = library.corpus(name)
+    except NoData:
+        return _Opened(CorpusDataset(library, name, task), task, f"the {name} corpus")
+    if corpus.stand_in:
+        say(f"This is not the thesis's data. {corpus.stand_in}")
+    is_test = np.zeros(len(corpus.texts), bool) if corpus.test is None else corpus.test
+    split = corpus.test is not None and not declared.refolded
+    train, test = np.flatnonzero(~is_test), np.flatnonzero(is_test & split)
+    if protocol.drop_duplicates:
+        train, note = without_copies(find_copies(chunks(corpus.texts)), train, test)
+        say(note)
+    rows = np.append(_sampled(train, protocol.sample, study.seed, say), test)
+    whole = len(rows) == len(corpus.texts)
+    own = dataclasses.replace(
+        corpus,
+        texts=[corpus.texts[row] for row in rows],
+        labels=corpus.labels[rows],
+        positive=corpus.positive[rows],
+        test=is_test[rows] if split else None,
+        digest=corpus.digest if whole else short_digest([corpus.digest, rows.tolist()]),
+        stand_in=None,  # here it is the study's own data, and stands in for nothing
+    )
+    dataset = CorpusDataset(Library(own={name: lambda: own}), name, task)
+    copies = None if protocol.drop_duplicates else find_copies(chunks(own.texts))
+    return _Opened(dataset, task, f"the {name} corpus", copies, split)
+
+
+def _design(declared: DeclaredDataset, opened: _Opened, seed: int) -> Design:
+    p = declared.protocol
+    shared: dict[str, Any] = {"seed": seed, "learner_rows": p.learner_rows}
+    if opened.split:
+        return GivenSplit(**shared)
+    if opened.groups is None:
+        return CrossValidation(folds=p.folds, repeats=p.repeats, stratified=p.stratified, **shared)
+    if (count := opened.groups.max() + 1) < p.folds:
+        raise InputError(
+            f"{p.group!r} has {count} groups, too few for {p.folds} folds. Lower folds."
+        )
+    return Grouped(
+        folds=p.folds, repeats=p.repeats, groups=opened.groups, column=str(p.group), **shared
+    )
+
+
+def _recipe(study: DeclaredStudy, role: Role) -> Recipe:
+    if role.recipe == "estimator":
+        return estimator_recipe(study.path.parent, role.options["estimator"], study.seed)
+    recipe = METHODS[role.recipe].changed(**role.options, weka=study.weka)
+    if "learner" in role.options:
+        create(recipe.method().learner)  # so that WEKA refuses a wrong option before the work
+    return recipe
+
+
+def _recipes(study: DeclaredStudy, say: Say) -> dict[str, Recipe]:
+    own = (
+        role.options["estimator"] for role in study.methods.values() if role.recipe == "estimator"
+    )
+    for file in dict.fromkeys(module_file(study.path.parent, name) for name in own):
+        say(f"This study imports and runs the Python code in {file}.")
+    recipes = {}
+    for name, role in study.methods.items():
+        with about(f"{study.path}: [methods.{name}]"):
+            recipes[name] = _recipe(study, role)
+    return recipes
+
+
+def _open(
+    study: DeclaredStudy, name: str, library: Library, runner: Runner, say: Say, warn: Say
+) -> tuple[DatasetOutline, Dataset, Design]:
+    """Splitting it once now refuses a dataset that is too small before any work."""
+    declared, notes = study.datasets[name], []
+
+    def note(line: str, tell: Say = say) -> None:
+        tell(f"{name}: {in_keys(line)}")
+        notes.append(in_keys(line).removeprefix(f"{study.path.parent}/"))
+
+    if declared.origin.corpus:
+        opened = _open_corpus(study, declared, library, note)
+    else:
+        opened = _open_files(study, declared, runner, note)
+    design, documents, digest = _design(declared, opened, study.seed), 0, ""
+    with contextlib.suppress(NoData):
+        data = opened.dataset.load(METHODS["majority"])
+        design.check_size(data)
+        folds = dataclasses.replace(design, repeats=1).split(data)
+        documents, digest = len(data.documents) - len(data.extra), data.digest
+        if warning := opened.copies and copies_warning(opened.copies, folds):
+            note(warning, warn)
+    facts = str(design), documents, digest, sorted(set(declared.protocol.curve)), notes
+    outline = DatasetOutline(opened.task, opened.origin, [*declared.origin.methods], *facts)
+    return outline, opened.dataset, design
+
+
+def assemble(
+    study: DeclaredStudy, runner: Runner, say: Say, warn: Say
+) -> tuple[Outline, list[Experiment]]:
+    recipes, library = _recipes(study, say), Library(warn)
+    datasets, ready = {}, {}
+    for name in study.datasets:
+        with about(f"{study.path}: [datasets.{name}]"):
+            datasets[name], dataset, design = _open(study, name, library, runner, say, warn)
+        ready[name] = dataset, design
+    outline = Outline(
+        study.title, study.seed, study.baseline, datasets, study.methods, study.expected
+    )
+    _check_expected(study, outline)
+    experiments = [
+        Experiment(
+            outline.key(name, method, size),
+            dataset,
+            recipes[method],
+            dataclasses.replace(design, train_limit=size),
+            ("auc", *ORDINAL_MEASURES),
+        )
+        for name, (dataset, design) in ready.items()
+        for method in datasets[name].methods
+        for size in (None, *datasets[name].curve)
+    ]
+    return outline, experiments
+
+
+def _check_expected(study: DeclaredStudy, outline: Outline) -> None:
+    for number, row in enumerate(outline.expected, 1):
+        dataset = outline.datasets[row.dataset]
+        needs = (
+            "binary"
+            if row.metric.endswith("auc")
+            else "ordinal"
+            if row.metric in ORDINAL_MEASURES
+            else None
+        )
+        with about(f"{study.path}: [[expected]] number {number}"):
+            if needs not in (None, dataset.task):
+                raise InputError(
+                    f"{row.metric} is for {needs} tasks, and {row.dataset} is {dataset.task}."
+                )
+            if row.method not in dataset.methods:
+                raise InputError(f"{row.method} is not among the methods of {row.dataset}.")

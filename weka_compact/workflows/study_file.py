@@ -1,0 +1,325 @@
+"""A study file, checked before any work is done. `docs/studies.md` describes its keys."""
+
+import dataclasses
+import difflib
+import itertools
+import math
+import os
+import re
+import tomllib
+import typing
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from decimal import Decimal
+from pathlib import Path
+from typing import Annotated, Any
+
+import msgspec
+from msgspec import Meta
+
+import data_prep
+from weka_compact.bridge.releases import BUNDLED
+from weka_compact.errors import InputError, unknown_name
+from weka_compact.files.options import Labelling, Reading
+from weka_compact.models.recipes import Options, preset_named, recipe_named
+from weka_compact.studies.estimates import ORDINAL_MEASURES
+from weka_compact.studies.outline import Expected, Role
+
+MAX_BYTES = 1_000_000
+MAX_METHODS = 200
+MAX_DATASETS = 200
+MAX_SIZES = 50
+METRICS = ("accuracy", "auc", "fair-auc", *ORDINAL_MEASURES, "features")
+
+_Count = Annotated[int, Meta(ge=1, le=10**9)]
+_Texts = tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Splitting:
+    """How a dataset is split. The defaults are the thesis's."""
+
+    folds: Annotated[int, Meta(ge=2, le=10**9)] = 10
+    repeats: _Count = 10
+    stratified: bool = False
+    group: str | None = None
+    curve: Annotated[tuple[_Count, ...], Meta(max_length=MAX_SIZES)] = ()
+    sample: _Count | None = None
+    drop_duplicates: bool = False
+    learner_rows: Annotated[int, Meta(ge=0, le=10**9)] = 0
+
+
+@dataclass(frozen=True)
+class Origin:
+    """Where a dataset's documents are, and which methods run on them."""
+
+    file: _Texts = ()
+    corpus: str | None = None
+    test: str | None = None
+    score_from: _Texts = ()
+    score_positive: _Texts = ()
+    methods: _Texts = ()
+
+
+@dataclass(frozen=True)
+class DeclaredDataset:
+    """`refolded` says that it sets its own `folds`, which then outrank a corpus's own split."""
+
+    origin: Origin
+    reading: Reading
+    labelling: Labelling
+    protocol: Splitting
+    refolded: bool
+
+
+@dataclass(frozen=True)
+class _Top:
+    title: str = ""
+    seed: Annotated[int, Meta(ge=0, lt=2**32)] = 1
+    baseline: str | None = None
+    weka: str = BUNDLED
+    datasets: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
+    methods: dict[str, dict[str, Any]] = dataclasses.field(default_factory=dict)
+    expected: tuple[dict[str, Any], ...] = ()
+
+
+@dataclass(frozen=True)
+class DeclaredStudy:
+    path: Path
+    text: str
+    title: str
+    seed: int
+    baseline: str
+    weka: str
+    datasets: dict[str, DeclaredDataset]
+    methods: dict[str, Role]
+    expected: list[Expected]
+
+    def located(self, name: str) -> Path:
+        return self.path.parent / Path(name).expanduser()
+
+    def files(self, origin: Origin) -> list[Path]:
+        return [*map(self.located, filter(None, (*origin.file, origin.test, *origin.score_from)))]
+
+    def inputs(self) -> list[Path]:
+        return [path for dataset in self.datasets.values() for path in self.files(dataset.origin)]
+
+
+def in_keys(message: str) -> str:
+    """A message about the command line's options, as one about a study file's keys."""
+    message = message.replace("--no-header", "`header = false`")
+    return re.sub(r"(?<![\w'-])--([a-z][a-z-]*)", lambda m: f"`{m[1].replace('-', '_')}`", message)
+
+
+@contextmanager
+def about(where: object) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"{where}: {in_keys(str(error))}") from None
+
+
+def _hints(*kinds: type) -> dict[str, Any]:
+    return {
+        k: v for kind in kinds for k, v in typing.get_type_hints(kind, include_extras=True).items()
+    }
+
+
+def _typed(name: str, value: Any, kind: Any) -> Any:
+    """A label or column may be written as a number, and a list of one without its brackets."""
+
+    def spelt(item: Any) -> Any:
+        return str(item) if type(item) in (int, Decimal) else item
+
+    if kind == _Texts or name == "curve":
+        value = value if isinstance(value, list) else [value]
+        value = [*map(spelt, value)] if kind == _Texts else value
+    elif name in ("label", "sheet", "group", "weka", "value", "ci95"):
+        value = spelt(value)
+    try:
+        return msgspec.convert(float(value) if type(value) is Decimal else value, kind)
+    except msgspec.ValidationError as error:
+        raise InputError(
+            f"{name} cannot be {value!s:.60}. {error}.".replace(" | null", "")
+        ) from None
+
+
+def _keys(table: dict[str, Any], known: dict[str, Any]) -> dict[str, Any]:
+    """The table under its keys' usual spellings, all of which must be known."""
+    spelt = {key.replace("-", "_"): value for key, value in table.items()}
+    for key in spelt:
+        if key not in known:
+            raise unknown_name("key", key, known)
+    if len(spelt) < len(table):
+        raise InputError("A key is given twice, once with - and once with _. Remove one.")
+    return spelt
+
+
+def _split(table: dict[str, Any], *kinds: type) -> list[dict[str, Any]]:
+    """The table's checked values, shared out among the classes that have them as fields."""
+    hints = _hints(*kinds)
+    values = {key: _typed(key, value, hints[key]) for key, value in _keys(table, hints).items()}
+    return [{key: values[key] for key in _hints(kind) if key in values} for kind in kinds]
+
+
+def _dataset(table: dict[str, Any], shared: dict[str, Any]) -> DeclaredDataset:
+    where, reading, labelling, own = _split(table, Origin, Reading, Labelling, Splitting)
+    origin, protocol = Origin(**where), Splitting(**shared | own)
+    if bool(origin.file) == bool(origin.corpus):
+        raise InputError('Give either file = "reviews.csv" or corpus = "polarity".')
+    if origin.corpus:
+        if origin.corpus not in data_prep.NAMES:
+            raise unknown_name("corpus", origin.corpus, data_prep.NAMES)
+        given = [*where, *reading, *labelling, *["group"] * bool(protocol.group)]
+        for key in (key for key in given if key not in ("corpus", "methods", "binary")):
+            raise InputError(f"{key} is for a dataset with a file, and this has a corpus.")
+    if origin.test and (clash := {"folds", "repeats", "stratified", "group"} & own.keys()):
+        raise InputError(f"With a test file there are no folds, so remove {min(clash)} or test.")
+    if protocol.group and protocol.stratified and not origin.test:
+        raise InputError("Folds cannot be both stratified and kept to a group. Remove one of them.")
+    return DeclaredDataset(
+        origin, Reading(**reading), Labelling(**labelling), protocol, "folds" in own
+    )
+
+
+def _methods(name: str, table: dict[str, Any]) -> dict[str, Role]:
+    """One method, or with lists of values, one for each combination."""
+    kinds = {"preset": str, "features": str, "estimator": str}
+    hints = kinds | {key: kind for key, kind in _hints(Options).items() if key != "weka"}
+    table = _keys(table, hints)
+    if len(table.keys() & kinds.keys()) != 1:
+        raise InputError(
+            'Give one of preset = "thesis", features = "bow" or estimator = "module:f".'
+        )
+    lists = {key: value if isinstance(value, list) else [value] for key, value in table.items()}
+    if not 0 < math.prod(map(len, lists.values())) <= MAX_METHODS:
+        raise InputError(f"Its lists of values must make from 1 to {MAX_METHODS} methods.")
+    methods = {}
+    for values in itertools.product(*([_typed(k, v, hints[k]) for v in lists[k]] for k in lists)):
+        options = dict(zip(lists, values, strict=True))
+        varied = (
+            f"{key}={value}" for key, value in options.items() if isinstance(table[key], list)
+        )
+        methods[" ".join([name, *varied])] = _role({**options})
+    return methods
+
+
+def _role(options: dict[str, Any]) -> Role:
+    if "estimator" in options:
+        if others := options.keys() - {"estimator"}:
+            raise InputError(f"An estimator takes no {min(others)}. Set that in its function.")
+        if not re.fullmatch(r"[\w./-]+:\w+", options["estimator"]):
+            raise InputError('Write estimator = "module:function", for module.py beside this file.')
+        return Role("estimator", options)
+    if "preset" in options:
+        recipe = preset_named(options.pop("preset"))
+    else:
+        recipe = recipe_named(options.pop("features"))
+    recipe.changed(**options)
+    return Role(recipe.name, options)
+
+
+def _expected(table: dict[str, Any], datasets: dict, methods: dict) -> Expected:
+    [values] = _split(table, Expected)
+    for key in ("dataset", "method", "metric", "value"):
+        if key not in values:
+            raise InputError(f"It needs a {key}.")
+    for key, known in (("dataset", datasets), ("method", methods), ("metric", METRICS)):
+        if values[key] not in known:
+            raise unknown_name(key, values[key], known)
+    for key in values.keys() & {"value", "ci95"}:
+        if (
+            not re.fullmatch(r"-?\d{1,12}(\.\d{1,20})?", values[key])
+            or key + values[key][0] == "ci95-"
+        ):
+            raise InputError(
+                f"{key} must be a plain number, such as 0.824, not {values[key]!r:.60}."
+            )
+        if values["metric"] not in ("mse", "mae", "features") and float(values[key]) > 1:
+            raise InputError(f"{key} must be a fraction, such as 0.824, not {values[key]}.")
+    return Expected(**values)
+
+
+def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
+    if not path.is_file():
+        raise InputError("There is no such study file. docs/studies.md has an example.")
+    if path.stat().st_size > MAX_BYTES:
+        raise InputError("A study file may have 1 MB at most. Give the TOML file, not the data.")
+    try:
+        text = path.read_text("utf-8-sig")
+        return text, tomllib.loads(text, parse_float=Decimal)
+    except UnicodeError:
+        raise InputError("It is not in UTF-8, as a study file must be. Save it so.") from None
+    except (ValueError, ArithmeticError, RecursionError) as error:
+        raise InputError(
+            f"It is not valid TOML: {error}. docs/studies.md has an example."
+        ) from None
+
+
+def _named(kind: str, tables: dict[str, Any], most: int) -> None:
+    if not 0 < len(tables) <= most:
+        raise InputError(f"A study needs from 1 to {most} {kind}, each under [{kind}.NAME].")
+    for name in tables:
+        if not name.strip() or len(name) > 300 or not name.isprintable():
+            raise InputError(
+                f"{name!r:.60} cannot name one of the {kind}. Use a short, plain name."
+            )
+
+
+def read_study(path: Path, seed: int | None = None) -> DeclaredStudy:
+    """A `seed` outranks the file's."""
+    with about(path):
+        text, table = _parsed(path)
+        own, shared = _split(table, _Top, Splitting)
+        top, datasets = _Top(**own), {}
+        methods: dict[str, Role] = {}
+        if top.weka not in ("3.9", "3.6"):
+            raise unknown_name("WEKA generation", top.weka, ("3.9", "3.6"))
+        _named("datasets", top.datasets, MAX_DATASETS)
+        _named("methods", top.methods, MAX_METHODS)
+        families: dict[str, list[str]] = {}
+        for name, given in top.methods.items():
+            with about(f"[methods.{name}]"):
+                found = _methods(name, given)
+                if twice := found.keys() & methods.keys():
+                    raise InputError(f"Another method is already named {min(twice)!r}.")
+            methods |= found
+            families |= {each: [each] for each in found} | {name: [*found]}
+        _named("methods", methods, MAX_METHODS)
+        for name, given in top.datasets.items():
+            with about(f"[datasets.{name}]"):
+                dataset = _dataset(given, shared)
+                for unknown in (each for each in dataset.origin.methods if each not in families):
+                    raise unknown_name("method", unknown, families)
+            chosen = {m for each in dataset.origin.methods or families for m in families[each]}
+            origin = dataclasses.replace(
+                dataset.origin, methods=tuple(m for m in methods if m in chosen)
+            )
+            datasets[name] = dataclasses.replace(dataset, origin=origin)
+        if (
+            baseline := next(iter(methods)) if top.baseline is None else top.baseline
+        ) not in methods:
+            with about("baseline"):
+                raise unknown_name("method", baseline, methods)
+        expected = []
+        for number, given in enumerate(top.expected, 1):
+            with about(f"[[expected]] number {number}"):
+                expected.append(_expected(given, datasets, methods))
+        heading = top.title or path.stem, top.seed if seed is None else seed, baseline, top.weka
+        study = DeclaredStudy(path, text, *heading, datasets, methods, expected)
+        for name, dataset in datasets.items():
+            for file in (file for file in study.files(dataset.origin) if not os.path.exists(file)):  # noqa: PTH110 (Path raises on a long name)
+                raise _no_file(name, file)
+    return study
+
+
+def _no_file(dataset: str, file: Path) -> InputError:
+    beside = os.listdir(file.parent) if os.path.isdir(file.parent) else []  # noqa: PTH112, PTH208
+    guess = "".join(
+        f" Did you mean {name!r}?" for name in difflib.get_close_matches(file.name, beside, 1)
+    )
+    return InputError(
+        f"[datasets.{dataset}]: There is no file {file}.{guess} Paths start from the study "
+        "file's folder."
+    )
