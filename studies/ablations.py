@@ -28,7 +28,7 @@ class Ablated:
     least_squares: bool = True
 
     def fit(self, texts: Sequence[str], labels: np.ndarray) -> None:
-        plus, classes = METHODS["plus"].changed(learner=self.learner), labels.max() + 1
+        plus, classes = METHODS["plus"].changed(learner=self.learner), int(labels.max()) + 1
         self.analyser = dataclasses.replace(plus.terms, **self.terms)
         counts, upper = self.analyser.count(texts), 2 * labels >= classes
         names = tuple(map(str, range(classes)))

@@ -76,9 +76,10 @@ def said(material, **settings):
 
 def test_a_model_that_gives_nearly_every_document_one_class_is_warned_of(corpus):
     films = corpus("polarity")
-    labels = np.where(np.arange(2000) < 100, films.positive, NO_LABEL)
+    labels = np.where(np.random.RandomState(0).permutation(2000) < 100, films.positive, NO_LABEL)
     material = Material((), Domain(films.texts, labels), films.classes)
     assert "of the target's unlabelled documents" in said(material, weight=0.1)
+    assert said(material) == ""
 
 
 @pytest.mark.parametrize(

@@ -11,7 +11,8 @@ from weka_compact.errors import InputError
 from weka_compact.features import plus, totals
 from weka_compact.features.bag import BagOfWords, PolarWords
 from weka_compact.features.base import RareWords
-from weka_compact.features.compact import Compact
+from weka_compact.features.compact import Compact, Unrepeated
+from weka_compact.features.mean_score import MeanScore
 from weka_compact.features.plus import Plus
 from weka_compact.features.scores import SCORES
 from weka_compact.measures.splits import Fold, cross_validation
@@ -22,6 +23,7 @@ from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
 
 EVERY_KIND = [Compact(), Compact("npp"), BagOfWords(ranking="chi2", top=50), PolarWords(), Plus()]
+EVERY_KIND += [Unrepeated(), MeanScore(Compact())]
 
 
 def lexicon_of(thousandths, bins):
@@ -137,6 +139,14 @@ def test_leave_one_out_by_subtraction_equals_refitting_without_the_document(docu
         )
         assert np.array_equal(refitted.transform(data.counts)[left_out], rows[left_out])
         assert not np.allclose(everyone.transform(data.counts)[left_out], rows[left_out])
+
+
+def test_the_word_filter_and_the_mean_score_of_section_7_2():
+    data = small(["good topic topic", "good fine topic topic", "bad fine"], [1, 1, 0])
+    assert Unrepeated(rare=RareWords(1, 1)).fit(data).terms.to_pylist() == ["bad", "fine", "good"]
+    averaged = MeanScore(Compact(rare=RareWords(1, 1))).fit(data)
+    found = averaged.transform(Analyser().count(["good fine unknown", "bad bad good", ""]))
+    assert found.ravel() == pytest.approx([0.75, 1 / 3, 7 / 9])
 
 
 def test_plus_scores_a_term_by_its_formula():

@@ -2,6 +2,7 @@
 
 import json
 
+import numpy as np
 import pytest
 
 from weka_compact.replication.catalogue import papers
@@ -11,6 +12,7 @@ from weka_compact.studies.estimates import Estimate
 from weka_compact.studies.folder_format import to_json
 from weka_compact.studies.result import Key, Result
 
+FOLDS = 20
 SIGNATURE = {
     "format": 1,
     "id": "0123456789abcdef",
@@ -62,6 +64,15 @@ def _unprinted(key):
     return {"accuracy": 0.8, **quality, **times}
 
 
+def _study_folds(worse):
+    """As in Table 4.2, three measures prefer the worse learner. Only errors follow its folds."""
+    level, noise = np.linspace(0, 0.1, FOLDS) - 0.01 * worse, np.tile([0, 0.1], FOLDS // 2)
+    measures = dict.fromkeys(("accuracy", "within1", "within2", "within3"), 0.7 + level)
+    measures |= dict.fromkeys(("mse", "mae"), 1 - level) | {"ndpm": 0.4 + noise - 0.01 * worse}
+    measures |= dict.fromkeys(("correlation", "accuracy+correlation"), noise + 0.01 * worse)
+    return {name: values.tolist() for name, values in measures.items()}
+
+
 @pytest.fixture
 def empty():
     return World()
@@ -85,23 +96,13 @@ def thesis_results():
             world.put(row.key.name, {row.metric: float(row.value)})
             if (row.key.method, row.metric) == ("bow", "auc"):
                 world.put(row.key.name, {"fair-auc": float(row.value) + 0.01})
-    # Table 4.2's two classifiers: the first is better, but three measures prefer the second.
-    names = [
-        "accuracy",
-        "within1",
-        "within2",
-        "within3",
-        "mse",
-        "mae",
-        "correlation",
-        "accuracy+correlation",
-        "ndpm",
-    ]
-    better = dict(zip(names, (0.5, 0.7, 0.7, 0.9, 3.6, 1.2, 0.12, 0.31, 0.45), strict=True))
-    worse = dict(zip(names, (0.5, 0.6, 0.7, 0.9, 3.9, 1.3, 0.15, 0.32, 0.44), strict=True))
+    for key in (cell.key for cell in papers()[0].experiments if cell.key.table == "7.2"):
+        world.put(key.name, {"accuracy": {"majority": 0.5, "threshold": 0.7}.get(key.method, 0.8)})
+    for key in (cell.key for cell in papers()[0].experiments if cell.key.table == "controls"):
+        world.put(key.name, {"accuracy": 0.8, "auc": 0.85, "mse": 0.5})
     for learner in ("smo-plain", "j48", "ordinal-smo", "ordinal-j48"):
         name = f"4.1 amazon-dvd-unlabeled ordinal polar-words learner={learner}"
-        world.put(name, worse if learner == "j48" else better)
+        world.put(name, _study_folds(learner == "j48"), folds=FOLDS)
     word = {"word": "<b>twain</b>", "ratio": 3.0, "documents": 4, "score": 0.9}
     groups = {"repeated": {"words": 20, "same_side": 9}, "others": {"words": 200, "same_side": 160}}
     details = {"highest": [word], "thesis_examples": [word], **groups}

@@ -121,27 +121,40 @@ def test_tweets_are_drawn_from_the_training_rows(library):
 def invented(key, as_the_paper_says):
     """A result that bears every claim out, or its mirror image."""
 
+    sign, order = 1 if as_the_paper_says else -1, np.arange(1000)
+
     def accuracy(test):
         if key.table == "grid":
-            lead = 0.1 * (test == key.dataset) + 0.05 * (key.options["ngrams"] == "1-3")
+            pair = {test, key.dataset}
+            together = pair <= {*DOMAINS[:2]} or pair <= {*DOMAINS[2:4]}
+            lead = 0.1 * (test == key.dataset) + 0.05 * (
+                (key.options["ngrams"] == "1-3") + together
+            )
+        elif key.table == "lambda":
+            lead = 0.1 * (key.options["lambda"] == "1")
         else:
-            lead = {"nb-em": 0.2, "ensemble": 0.1}.get(key.method, 0)
-            if key.method == "limit" and as_the_paper_says:
-                lead = 0.01 if key.dataset == "polarity" else -0.01
-        return Estimate.over([0.7 + (lead if as_the_paper_says else -lead)] * 2)
+            lead = {"nb-em": 0.25, "ensemble": 0.18}.get(key.method, 0)
+            if key.method == "limit":
+                lead = 0.05 if key.dataset == "polarity" or sign < 0 else -0.05
+            if key.method == "ensemble":
+                lead -= 0.05 * (key.options["labelled"] in ("50", "200"))
+        return 0.7 + sign * lead
 
-    measures = {name: accuracy(name) for name in DOMAINS}
-    measures |= {"accuracy": accuracy(key.dataset), "seconds": Estimate.over([1.0, 1.0])}
-    right = pack(np.ones(8, bool))
-    answers = {n: [right] for n in DOMAINS} if key.table == "grid" else {"accuracy": [right] * 2}
-    return Result(key, "done", "", True, 2, measures=measures, right=answers)
+    values = {name: accuracy(name) for name in DOMAINS} | {"accuracy": accuracy(key.dataset)}
+    right = {name: [pack(order < 1000 * value)] for name, value in values.items()}
+    right["accuracy"] *= 10
+    values["seconds"] = 2.0 + sign * (key.method == "nb-em")
+    measures = {name: Estimate.over([value] * 10) for name, value in values.items()}
+    return Result(key, "done", "", True, 10, measures=measures, right=right)
 
 
 @pytest.mark.parametrize("status", ["holds", "fails", "untested"])
 def test_each_claim_follows_the_results(status):
-    keys = [k for k in EXPERIMENTS if k.table in ("grid", "transfer") and status != "untested"]
+    keys = [
+        k for k in EXPERIMENTS if k.table in ("grid", "transfer", "lambda") and status != "untested"
+    ]
     run = Run({key: invented(key, status == "holds") for key in keys}, {"overrides": {}})
-    assert {assess(claim, run).status for claim in CLAIMS} == {status}
+    assert [claim.statement for claim in CLAIMS if assess(claim, run).status != status] == []
     if status != "fails":
         blocks = [block for _, block in walk([section(run) for section in PAPER.sections])]
         assert sum(isinstance(block, Figure) for block in blocks) == (3 if keys else 0)

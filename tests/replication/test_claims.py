@@ -1,15 +1,17 @@
 import math
 
+import numpy as np
 import pytest
 
 from weka_compact.replication.catalogue import papers
-from weka_compact.replication.gaudette.experiments import BIN_COUNTS
+from weka_compact.replication.gaudette.experiments import BIN_COUNTS, BINARY_TASKS, STUDY_LEARNERS
 from weka_compact.report.document import Badge
 from weka_compact.studies.claims import Lookup, assess
 from weka_compact.studies.pages.findings import finding_section
 
 PAPER = papers()[0]
 STUDY = "4.1 amazon-dvd-unlabeled ordinal"
+LEARNERS = [f"{STUDY} polar-words learner={name}" for name in STUDY_LEARNERS]
 BOOKS = "6.3 amazon-large-books binary"
 RATIOS = "7.2.2 amazon-books binary word-ratios"
 
@@ -23,20 +25,19 @@ def grid(task, counts=BIN_COUNTS, learner="smo-poly", score="precision"):
 
 # Words of a claim's statement, and a change to some results that must refute it.
 REFUTATIONS = [
-    ("MSE and MAE follow", [f"{STUDY} measure-study mae~within3"], {"abs-correlation": 0.49}),
-    ("less closely", [f"{STUDY} measure-study ndpm~within3"], {"abs-correlation": 0.78}),
-    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"ndpm": 0.46}),
-    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"mse": 3.5}),
+    ("MSE and MAE follow", LEARNERS, {"mae": [0, 1, 1, 0] * 5, "within3": [0, 0, 1, 1] * 5}),
+    ("less closely", LEARNERS, {"ndpm": [n / 20 for n in range(20)], "mse": [0, 1] * 10}),
+    ("misrank learners", [f"{STUDY} polar-words learner=j48"], {"mse": [0.5] * 20}),
     (
         "Precision",
-        grid("scale-rhodes binary", score="nd") + grid("amazon-electronics binary", score="nd"),
+        grid("scale-rhodes binary", score="npp") + grid("amazon-electronics binary", score="npp"),
         {"auc": 0.86},
     ),
     ("10 to 100 bins", grid("scale-rhodes ordinal", (10, 20, 100)), {"mse": 0.51}),
     ("PUK", ["5.1 scale-rhodes ordinal compact bins=50 learner=j48"], {"mse": 0.45}),
     ("as good as SMO", grid("scale-rhodes ordinal", learner="bayesnet"), {"mse": 0.506}),
     ("faster", ["speed scale-rhodes ordinal compact bins=20 learner=bayesnet"], {"seconds": 2.1}),
-    ("Amazon", ["6.1 amazon-kitchen binary bow"], {"accuracy": 0.814}),
+    ("Amazon", ["6.1 amazon-kitchen binary bow"], {"accuracy": 0.82}),
     ("short texts", ["6.12 products ordinal bow"], {"accuracy": 0.43}),
     ("tweets", ["6.11 twitter binary bow"], {"accuracy": 0.76}),
     ("Congress", ["6.14 congress-speaker binary bow"], {"accuracy": 0.7}),
@@ -49,10 +50,13 @@ REFUTATIONS = [
     ("public binary task, against", ["6.9 polarity binary bow"], {"fair-auc": 0.9}),
     ("other binary tasks, as", [f"{BOOKS} bow train=2000"], {"auc": 0.83}),
     ("other binary tasks, against", ["6.15 french binary bow"], {"fair-auc": 0.62}),
-    ("grows far more slowly", [f"{BOOKS} bow train=5000"], {"seconds": 46.0}),
+    ("grows far more slowly", [f"{BOOKS} bow train=5000"], {"seconds": 24.0}),
     ("up to 30,000", [f"{BOOKS} compact train=30000"], {"auc": 0.86}),
     ("up to 300,000", ["6.2 amazon-large-books ordinal compact train=300000"], {"mse": 1.17}),
-    ("chi-squared", ["6.18 snippets binary bow-infogain top=100"], {"accuracy": 0.76}),
+    ("chi-squared", ["6.18 snippets binary bow-infogain top=100"], {"accuracy": 0.77}),
+    ("learns much", ["7.2 polarity binary threshold"], {"accuracy": 0.4}),
+    ("less well", [f"7.2 {d} binary threshold" for d, _ in BINARY_TASKS[:4]], {"accuracy": 0.81}),
+    ("Filtering", [f"7.2 {d} binary unrepeated" for d, _ in BINARY_TASKS[:4]], {"accuracy": 0.81}),
 ]
 every_claim = pytest.mark.parametrize("claim", PAPER.claims, ids=lambda claim: claim.statement)
 
@@ -77,11 +81,11 @@ def test_a_contrary_result_refutes_a_claim(world, words, names, measures):
 
 def test_repeated_words_that_keep_their_side_refute_the_claim_on_topics(world):
     details = world.results[world.key(RATIOS)].details
-    world.put(RATIOS, details=details | {"repeated": {"words": 20, "same_side": 16}})
+    world.put(RATIOS, details=details | {"repeated": {"words": 20, "same_side": 20}})
     finding = assess(claim_of("mark its topic"), world.run)
     assert finding.status == "fails"
     assert finding.summary.startswith(
-        "80% of 20 repeated words keep their side, against 80% of 200"
+        "100% of 20 repeated words keep their side, against 80% of 200"
     )
 
 
@@ -109,7 +113,7 @@ def test_a_claim_is_not_judged_on_a_part_even_if_that_part_refutes_it(world):
 
 
 def test_an_undefined_or_absent_measure_leaves_a_claim_untested(world):
-    world.put(f"{STUDY} measure-study mse~within3", {"abs-correlation": math.nan})
+    world.put(LEARNERS[0], {"mse": math.nan})
     del world.results[world.key("6.9 polarity binary bow")]
     world.put("6.9 polarity binary bow", {"auc": 0.85})
     for words in ("MSE and MAE follow", "public binary task, against"):
@@ -120,7 +124,7 @@ def test_the_fair_auc_is_judged_apart_from_the_published_one(world):
     world.put("6.9 polarity binary bow", {"fair-auc": 0.93})
     assert assess(claim_of("public binary task, as"), world.run).status == "holds"
     fair = assess(claim_of("public binary task, against"), world.run)
-    assert "lead on 10 of 11 (not on polarity)" in fair.summary
+    assert "in 10 of 11 cases (clearly ahead in 10, behind in 1); not on polarity" in fair.summary
 
 
 def test_evidence_from_a_stand_in_says_so(world):
@@ -135,6 +139,33 @@ def test_methods_meet_on_shared_folds_with_both_t_tests(world):
     world.put("6.15 french binary bow", {"accuracy": [0.6, 0.6, 0.6]})
     finding = assess(claim_of("French"), world.run)
     # With 2 degrees of freedom, p = 1 − t/√(t² + 2). Here t is √12, and 3 when corrected.
-    row = ["french", Badge("yes", "good"), "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
-    assert finding.summary.endswith("0 of 1 tested, and 0 when the t-test is corrected.")
-    assert (finding.status, finding.evidence.rows) == ("holds", [row])
+    row = ["french", Badge("within noise"), "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
+    assert (finding.status, finding.evidence.rows) == ("unclear", [row])
+
+
+def test_a_lead_that_only_the_plain_test_finds_is_unclear_and_says_so(world):
+    world.put("6.15 french binary compact", {"accuracy": [0.65, 0.58] * 25})
+    world.put("6.15 french binary bow", {"accuracy": [0.6] * 50})
+    finding = assess(claim_of("French"), world.run)
+    assert finding.status == "unclear"
+    assert finding.summary.endswith("By the uncorrected t-test it holds.")
+
+
+def test_noise_decides_none_of_the_claims_that_count_settings(world):
+    random = np.random.RandomState(0)
+    for key in [key for key in world.results if key.table in ("bins", "5.1")]:
+        measure = "auc" if key.task == "binary" else "mse"
+        world.put(key.name, {measure: list(0.6 + 0.02 * random.randn(5))})
+    for words in ("Precision", "PUK"):
+        assert assess(claim_of(words), world.run).status == "unclear"
+
+
+def test_more_folds_settle_a_claim_and_leave_the_measured_value_alone(world):
+    name = "5.1 scale-rhodes ordinal compact bins=50 learner="
+    world.put(f"{name}j48", {"mse": [0.4, 0.6]})
+    before = [row.measured for row in world.run.judged]
+    assert assess(claim_of("PUK"), world.run).status == "unclear"
+    world.put(f"{name}j48".replace("5.1", "5.1+"), {"mse": [0.5, 0.51] * 10})
+    world.put(f"{name}smo-puk".replace("5.1", "5.1+"), {"mse": [0.41, 0.4] * 10})
+    assert assess(claim_of("PUK"), world.run).status == "holds"
+    assert np.array_equal([row.measured for row in world.run.judged], before, equal_nan=True)

@@ -5,8 +5,11 @@ import pytest
 
 from weka_compact.replication.catalogue import papers
 from weka_compact.replication.gaudette.assumptions import assumed_settings, sensitivity
+from weka_compact.replication.gaudette.controls import controls
 from weka_compact.replication.gaudette.curve_figures import curve_figures
+from weka_compact.replication.gaudette.experiments import MAIN_TABLES
 from weka_compact.replication.gaudette.flaws import thesis_flaws
+from weka_compact.replication.gaudette.p_values import printed_p_values
 from weka_compact.replication.page import report_page
 from weka_compact.report.document import Badge, Figure, Table, walk
 from weka_compact.report.html import to_html
@@ -76,9 +79,9 @@ def test_shares_keep_intervals_apart_and_majority_rows_out(polarity):
     )
     shares = of_kind(Table, verdict_section(PAPERS, polarity.run).blocks)[0]
     assert [row[1:] for row in shares.rows] == [
-        ["2", "1", "1", "75.0%"],
-        ["2", "0", "0", "100.0%"],
-        ["1", "0", "1", ""],
+        ["2", "1", "1"],
+        ["2", "0", "0"],
+        ["1", "0", "1"],
     ]
 
 
@@ -125,6 +128,31 @@ def test_sensitivity_gives_the_largest_change_with_its_sign(empty):
     largest, each = of_kind(Table, sensitivity(empty.run).blocks)
     assert ["other tokeniser", "-0.030", "+0.000", "", "2"] in texts(largest)
     assert [row[0] for row in each.rows[::2]] == ["polarity binary †", "snippets binary"]
+
+
+def test_a_control_is_told_apart_only_if_more_values_differ(world):
+    for key in [key for key in world.results if key.table == "controls"]:
+        [main] = [
+            r
+            for k, r in world.results.items()
+            if k[2:] == (*key[2:5], "") and k.table in MAIN_TABLES
+        ]
+        shift = 0.1 * (key.setting == "bins=5")
+        world.put(key.name, {name: e.value - shift for name, e in main.measures.items()})
+    [found] = of_kind(Table, controls(world.run).blocks)
+    assert texts(found)[:3] == [
+        ["the thesis's settings", "", "26", "0", "0"],
+        ["12 bins", "no", "26", "0", "0"],
+        ["5 bins", "yes", "0", "0", "26"],
+    ]
+    assert found.notes[0].startswith("Told apart: 5 bins. Not told apart: 12 bins, ")
+
+
+def test_a_printed_p_value_stands_beside_ours(empty):
+    empty.put("6.8 scale-rhodes ordinal compact", {"mse": [0.61, 0.62, 0.63]})
+    empty.put("6.8 scale-rhodes ordinal bow", {"mse": [0.6] * 3})
+    [found] = of_kind(Table, printed_p_values(empty.run).blocks)
+    assert found.rows[1] == ["scale-rhodes", "MSE", "bow", "0.035", "bow", "0.074", "0.095", "3"]
 
 
 def test_a_figure_labels_its_stand_in_and_says_what_is_missing(empty):

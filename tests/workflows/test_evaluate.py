@@ -1,6 +1,7 @@
 import csv
 import json
 
+import numpy as np
 import pytest
 
 from weka_compact.workflows import evaluate
@@ -105,6 +106,24 @@ def test_scoring_documents_on_another_scale_help_and_cannot_leak(cli, rated, tab
     assert "Left out 71 --score-from documents" in overlapping.err
     assert measured(overlapping) == measured(apart)
     assert measured(apart)["plus", "auc"]["value"] > measured(cli(*common))["plus", "auc"]["value"]
+
+
+@pytest.mark.parametrize("form", ["Review: {}", "{} I bought this last week and wanted to say so."])
+def test_near_copies_cannot_leak_shuffled_labels(cli, rated, table_file, form):
+    random = np.random.RandomState(0)
+    rows = [[random.choice(["good", "bad"]), text] for _, text in rated]
+    file = table_file(["label", "text"], rows)
+    copy = table_file(["label", "text"], [[a, form.format(b)] for a, b in rows], "copy.csv")
+    common = "--preset=plus", "--alone", "--json", "--folds=3"
+    output = cli("evaluate", file, "--score-from", copy, *common)
+    assert "--score-from documents that are copies or near copies" in output.err
+    assert measured(output)["plus", "accuracy"]["value"] < 0.6
+    pooled = cli("evaluate", file, copy, *common)
+    assert "near copies of a training document" in pooled.err
+    assert measured(pooled)["plus", "accuracy"]["value"] > 0.7
+    dropped = cli("evaluate", file, copy, "--drop-duplicates", *common)
+    assert "near copies of a training" not in dropped.err
+    assert measured(dropped)["plus", "accuracy"]["value"] < 0.6
 
 
 def test_score_positive_says_which_side_the_scoring_documents_are_on(cli, rated, table_file):

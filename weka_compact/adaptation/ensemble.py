@@ -8,6 +8,7 @@ from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed, requ
 from weka_compact.adaptation.memo import once
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
+from weka_compact.measures.splits import shuffled
 from weka_compact.models.adapted import Member, MemberScores  # pickles of 0.1.0 look for them here
 from weka_compact.models.methods import Supervised
 from weka_compact.models.model import Fitted
@@ -35,7 +36,10 @@ class Ensemble(Adapter):
             raise InputError("No source has a term that passes the rare-word rule. Add documents.")
         encoder = MemberScores(tuple(members.values()), tuple(members))
         labelled = domains.labelled(known.rows, known.labels)
-        return Supervised(self.base.features, self.meta).fit(mixed(labelled), encoder)
+        # Scored first and shuffled after, as a product's last bit can depend on its row's place.
+        order, meta = shuffled(len(labelled), seed=0), Supervised(self.base.features, self.meta)
+        rows = encoder.transform(labelled.counts)[order]
+        return meta.fit_rows(encoder, rows, labelled.labels[order], labelled)
 
     def _member(self, source: Documents, order: int) -> Member | None:
         """None where a small source repeats no n-gram of this order."""

@@ -43,11 +43,10 @@ class Supervised:
     def fit(self, sample: Documents, encoder: Encoder | None = None) -> Fitted:
         """Train on `sample`, in its order. Give the `encoder` if more documents were tallied."""
         encoder = encoder or self.features.fit(sample)
-        return self._fit_rows(encoder, encoder.transform_tallied(sample), sample.labels, sample)
+        return self.fit_rows(encoder, encoder.transform_tallied(sample), sample.labels, sample)
 
-    def _fit_rows(
-        self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents
-    ) -> Fitted:
+    def fit_rows(self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents) -> Fitted:
+        """The one fit. `of` gives the classes."""
         names = None if isinstance(encoder, Vocabulary) else encoder.names()
         learnt = Learnt.of(self.learner, rows, labels, of.classes, names)
         among = np.unique(labels) if self.least_squares else None
@@ -68,7 +67,7 @@ class Supervised:
         started = time.perf_counter()
         encoder, rows, test_rows = self.encode(data, fold)
         encoded = time.perf_counter()
-        fitted = self._fit_rows(encoder, rows, data.labels[fold.train], data)
+        fitted = self.fit_rows(encoder, rows, data.labels[fold.train], data)
         assert isinstance(fitted.predictor, Learnt)
         predicted, probabilities = fitted.classify(test_rows)
         presence = isinstance(encoder, Vocabulary) and encoder.presence

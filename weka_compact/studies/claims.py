@@ -63,6 +63,14 @@ class Lookup:
         clear = duel.clear if self.strict else duel.p < SIGNIFICANT
         return int(np.sign(duel.lead)) if clear else 0
 
+    def always_leads(self, duels: Collection[Comparison]) -> int:
+        """The truth of "the first result is the better in every case". Among many cases one loses
+        by chance, so a loss must be clear after allowing for their number."""
+        lost = (d.p_strict if self.strict else d.p for d in duels if d.lead < 0)
+        if any(p * len(duels) < SIGNIFICANT for p in lost):
+            return -1
+        return int(all(self.leads(duel) > 0 for duel in duels))
+
     def gains_little(self, duel: Comparison, margin: float) -> int:
         """The truth of "the first result gains nothing": −1 for a clear gain, and 1 only if one of
         `margin` is ruled out. A test that finds nothing does not show that nothing is there."""

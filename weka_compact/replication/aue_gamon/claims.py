@@ -42,7 +42,7 @@ def _falls_across(lookup: Lookup) -> Evidence:
     }
     drops = sorted(duel.difference for duel in duels.values())
     summary = f"It falls {record(duels.values())}, by {drops[0]:.3f} to {drops[-1]:.3f}."
-    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "within", "across")
+    return by_duels(lookup.always_leads(duels.values()), summary, duels, "within", "across")
 
 
 def _two_clusters(lookup: Lookup) -> Evidence:
@@ -54,7 +54,7 @@ def _two_clusters(lookup: Lookup) -> Evidence:
         for (test, near), far in product(permutations(cluster), other)
     }
     summary = f"A source in the same cluster leads {record(duels.values())}."
-    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "same cluster", "other")
+    return by_duels(lookup.always_leads(duels.values()), summary, duels, "same cluster", "other")
 
 
 def _mixed_ngrams(lookup: Lookup) -> Evidence:
@@ -68,7 +68,7 @@ def _mixed_ngrams(lookup: Lookup) -> Evidence:
             mixed, single, domain
         )
     summary = f"Mixed n-grams lead {record(duels.values())}."
-    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "mixed", "other")
+    return by_duels(lookup.always_leads(duels.values()), summary, duels, "mixed", "other")
 
 
 def _against_best(
@@ -96,7 +96,7 @@ def _limit_is_mixed(lookup: Lookup) -> Evidence:
 def _leads(method: str, rivals: tuple[str, ...], lookup: Lookup) -> Evidence:
     duels = _against_best(lookup, method, rivals, 100, 200)
     summary = f"{method} leads {record(duels.values())}."
-    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, method, "rival")
+    return by_duels(lookup.always_leads(duels.values()), summary, duels, method, "rival")
 
 
 def _each_target(

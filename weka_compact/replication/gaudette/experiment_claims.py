@@ -35,7 +35,7 @@ _BINARY = [k for k in _compact(*MAIN_TABLES) if k.task == "binary" and k not in 
 
 def _always_ahead(keys: Sequence[Key], measure: str, lookup: Lookup) -> Evidence:
     duels = against(lookup, keys, measure)
-    return evidence(min(map(lookup.leads, duels)), duels)
+    return evidence(lookup.always_leads(duels), duels)
 
 
 def _bow_wins_on_films(lookup: Lookup) -> Evidence:
@@ -64,7 +64,7 @@ def _discussed(method: str) -> list[Key]:
 
 def _threshold_learns(lookup: Lookup) -> Evidence:
     duels = against(lookup, _discussed("threshold"), "accuracy", "majority")
-    return evidence(min(map(lookup.leads, duels)), duels, "the threshold")
+    return evidence(lookup.always_leads(duels), duels, "the threshold")
 
 
 def _threshold_lags(lookup: Lookup) -> Evidence:

@@ -70,9 +70,13 @@ def _duels(lookup: Lookup, groups: list[list[Key]], measure: str) -> list[Compar
     return [compare(ours, theirs, measure) for ours, theirs in results]
 
 
-def _beats_bow(measure: str, tasks: str, share: float, cast: _Cast, lookup: Lookup) -> Evidence:
+def _mostly(lookup: Lookup, duels: list[Comparison]) -> int:
+    return at_least(2 * len(duels) / 3, map(lookup.leads, duels))
+
+
+def _beats_bow(measure: str, tasks: str, always: bool, cast: _Cast, lookup: Lookup) -> Evidence:
     duels = _duels(lookup, cast.pairs("bow", tasks=tasks), measure)
-    return evidence(at_least(share * len(duels), map(lookup.leads, duels)), duels)
+    return evidence(lookup.always_leads(duels) if always else _mostly(lookup, duels), duels)
 
 
 def _accuracy(result: Result) -> float:
@@ -84,13 +88,13 @@ def _beats_selection(cast: _Cast, lookup: Lookup) -> Evidence:
     groups = cast.pairs("bow-chi2", "bow-infogain", needs=needs)
     results = ([*lookup.need(keys, "accuracy").values()] for keys in groups)
     duels = [compare(ours, max(rivals, key=_accuracy)) for ours, *rivals in results]
-    return evidence(at_least(2 * len(duels) / 3, map(lookup.leads, duels)), duels)
+    return evidence(_mostly(lookup, duels), duels)
 
 
 def _beats_threshold(cast: _Cast, lookup: Lookup) -> Evidence:
     needs = 'the thesis preset and a method with features = "threshold"'
     duels = _duels(lookup, cast.pairs("threshold", tasks="binary", needs=needs), "accuracy")
-    return evidence(at_least(2 * len(duels) / 3, map(lookup.leads, duels)), duels)
+    return evidence(_mostly(lookup, duels), duels)
 
 
 def _precision_wins(cast: _Cast, lookup: Lookup) -> Evidence:
@@ -119,7 +123,7 @@ def _bayes_net_and_smo(cast: _Cast) -> list[list[Key]]:
 
 def _bayes_net_is_faster(cast: _Cast, lookup: Lookup) -> Evidence:
     duels = _duels(lookup, _bayes_net_and_smo(cast), "seconds")
-    return evidence(min(map(lookup.leads, duels)), duels, "BayesNet")
+    return evidence(lookup.always_leads(duels), duels, "BayesNet")
 
 
 def _more_data_helps(cast: _Cast, lookup: Lookup) -> Evidence:
@@ -179,25 +183,25 @@ _CLAIMS: list[tuple[str, str, str, Callable[[_Cast, Lookup], Evidence]]] = [
         "7.1",
         "Compact features are nearly always more accurate than bag of words",
         f"Their mean accuracy is the higher {_MOST}.",
-        partial(_beats_bow, "accuracy", "binary ordinal", 2 / 3),
+        partial(_beats_bow, "accuracy", "binary ordinal", False),
     ),
     (
         "6",
         "Compact features have the higher AUC on every binary task, as the thesis computes it",
         "Bag of words ranks documents by its learner's outputs, which by default are 0 or 1.",
-        partial(_beats_bow, "auc", "binary", 1),
+        partial(_beats_bow, "auc", "binary", True),
     ),
     (
         "6",
         "Compact features have the higher AUC on every binary task, against a fair AUC",
         "Bag of words ranks documents by SMO's margins.",
-        partial(_beats_bow, "fair-auc", "binary", 1),
+        partial(_beats_bow, "fair-auc", "binary", True),
     ),
     (
         "7.1",
         "Compact features are faster than bag of words",
         "A fold takes less time on every dataset. Bag of words has our faster kernel.",
-        partial(_beats_bow, "seconds", "binary ordinal", 1),
+        partial(_beats_bow, "seconds", "binary ordinal", True),
     ),
     (
         "6.1.2",

@@ -30,7 +30,7 @@ def _puk_is_best(lookup: Lookup) -> Evidence:
     duels = dict(sorted(duels.items(), key=lambda item: item[1].lead))
     rival, best = next(iter(duels.items()))
     summary = f"PUK has {number(best.ours)}, and its best rival, {rival}, {number(best.theirs)}."
-    return by_duels(min(map(lookup.leads, duels.values())), summary, duels, "PUK", "rival")
+    return by_duels(lookup.always_leads(duels.values()), summary, duels, "PUK", "rival")
 
 
 def _bayes_net_is_faster(lookup: Lookup) -> Evidence:

@@ -96,7 +96,7 @@ def more_data_helps(lookup: Lookup, curves: Sequence[Sequence[Key]]) -> Evidence
         for measure, results in _found(lookup, curves)
         for a, b in itertools.pairwise(results)
     }
-    truth = min(map(lookup.leads, duels.values()))
+    truth = lookup.always_leads(duels.values())
     return by_duels(truth, f"More data leads {record(duels.values())}.", duels, "more", "fewer")
 
 

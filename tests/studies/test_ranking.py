@@ -1,0 +1,55 @@
+import numpy as np
+import pytest
+from scipy import stats
+
+from weka_compact.studies.estimates import Estimate
+from weka_compact.studies.outline import DatasetOutline, Outline, Role
+from weka_compact.studies.pages.grid import ranking_table
+from weka_compact.studies.ranking import rank
+from weka_compact.studies.result import Result
+from weka_compact.studies.run import Run
+
+
+def study_of(values, measure="accuracy"):
+    methods = dict.fromkeys("abcd"[: values.shape[1]], Role("compact"))
+    datasets = {f"d{i}": DatasetOutline("ordinal", "", [*methods]) for i in range(len(values))}
+    outline, results = Outline("", 1, "a", datasets, methods), {}
+    for dataset, row in zip(datasets, values, strict=True):
+        for method, value in zip(methods, row, strict=True):
+            key, measures = outline.key(dataset, method), {measure: Estimate.over([value] * 2)}
+            results[key] = Result(key, "done", measures=measures)
+    return outline, results
+
+
+@pytest.mark.parametrize(("measure", "sign"), [("accuracy", -1), ("mse", 1)])
+def test_ranks_and_p_values_equal_scipys(measure, sign):
+    values = (np.random.RandomState(0).randint(64, size=(10, 4)) + np.arange(4) * 12) / 128
+    values[0, 1] = values[0, 2]
+    found = rank(*study_of(values, measure), measure)
+    assert [*found.ranks.values()] == pytest.approx(stats.rankdata(sign * values, axis=1).mean(0))
+    assert found.friedman == pytest.approx(stats.friedmanchisquare(*values.T).pvalue)
+    plain = [stats.wilcoxon(column, values[:, 0]).pvalue for column in values.T[1:]]
+    assert [*found.wilcoxon.values()] == pytest.approx(plain)
+    assert min(found.corrected.values()) == pytest.approx(3 * min(plain))
+    # Demšar's Table 5 gives q = 2.569 for four methods.
+    assert found.critical_difference == pytest.approx(2.569 * np.sqrt(20 / 60), abs=1e-3)
+
+
+@pytest.mark.parametrize(
+    ("size", "few", "tested"), [(2, True, False), (5, True, True), (6, False, True)]
+)
+def test_it_says_when_there_are_too_few_datasets(size, few, tested):
+    outline, results = study_of(np.column_stack([np.zeros(size), np.arange(size) + 1.0]))
+    found = rank(outline, results, "accuracy")
+    table = ranking_table(outline, Run(results), found)
+    assert ("Too few" in " ".join(table.notes), "Holm p" in table.columns) == (few, tested)
+    assert (found.corrected.get("b", 1) < 0.05) != few
+    assert table.rows[0][:6] == ["b", f"{(size + 1) / 2:.3f}", "1.00", str(size), "0", "0"]
+
+
+def test_a_dataset_that_a_method_lacks_is_left_out_and_named():
+    outline, results = study_of(np.arange(8.0).reshape(4, 2))
+    results[key] = Result(key := outline.key("d1", "b"), "failed")
+    found = rank(outline, results, "accuracy")
+    assert found.datasets == ["d0", "d2", "d3"]
+    assert "leave out d1" in ranking_table(outline, Run(results), found).notes[-1]

@@ -1,0 +1,237 @@
+"""`study`, `report` and `compare` on a study file."""
+
+import csv
+import json
+import re
+import shutil
+from pathlib import Path
+
+import numpy as np
+import pytest
+
+from weka_compact.workflows.study_file import read_study
+
+ROOT = Path(__file__).parents[2]
+HEAD = 'folds = 3\nrepeats = 1\n[datasets.shoes]\nfile = "shoes.csv"\nbinary = true\n'
+COMPACT = '[methods.compact]\npreset = "thesis"\n'
+SPY = """
+import json, pathlib
+from sklearn.dummy import DummyClassifier
+from sklearn.feature_extraction.text import TfidfVectorizer
+from sklearn.linear_model import SGDClassifier
+from sklearn.pipeline import make_pipeline
+
+HERE = pathlib.Path(__file__).parent
+(HERE / "imported").touch()
+
+class Spy:
+    def fit(self, texts, labels):
+        self.trained = texts
+    def predict(self, texts):
+        with (HERE / "seen.jsonl").open("a") as log:
+            log.write(json.dumps([self.trained, texts]) + "\\n")
+        return [0] * len(texts)
+
+class Broken(Spy):
+    def fit(self, texts, labels):
+        raise ZeroDivisionError("no luck")
+
+def sgd():
+    return make_pipeline(TfidfVectorizer(), SGDClassifier())
+"""
+
+
+@pytest.fixture
+def study(cli, sample_file, tmp_path):
+    """Run a study from another folder than its own, and give its result folder."""
+    shutil.copy(sample_file, tmp_path / "shoes.csv")
+    (tmp_path / "peers.py").write_text(SPY)
+
+    def run(text, *options, out="out", code=0):
+        (tmp_path / "study.toml").write_text(text)
+        run.said = cli(
+            "study", tmp_path / "study.toml", "--out", tmp_path / out, *options, code=code
+        )
+        return tmp_path / out
+
+    return run
+
+
+def table(path):
+    with path.open(encoding="utf-8", newline="") as file:
+        return list(csv.DictReader(file))
+
+
+def accuracies(out):
+    rows = (row for row in table(out / "measures.csv") if row["metric"] == "accuracy")
+    return {(r["dataset"], r["method"], r["setting"]): float(r["measured"]) for r in rows}
+
+
+def seen(tmp_path):
+    return [json.loads(line) for line in (tmp_path / "seen.jsonl").read_text().splitlines()]
+
+
+def test_the_documented_file_runs_and_a_missing_corpus_is_no_data(study, monkeypatch, tmp_path):
+    monkeypatch.setattr("data_prep.locations.copies", lambda archive: iter(()))
+    page = (ROOT / "docs" / "studies.md").read_text("utf-8")
+    (tmp_path / "peers.py").write_text(re.search(r"```python\n(.*?)```", page, re.S)[1])
+    text = re.search(r"```toml\n(.*?)```", page, re.S)[1]
+    out = study(text.replace("folds = 10", "folds = 2"))
+    assert {key[:2] for key in accuracies(out)} == {
+        ("shoes", name) for name in ("compact", "tree", "plus", "bow", "mine")
+    }
+    assert study.said.err.startswith("This study imports and runs the Python code in")
+    assert re.search(r"polarity( +no-data){5}", study.said.out)
+    assert "Too few datasets" in study.said.out
+    report = (out / "report.md").read_text("utf-8")
+    digest = json.loads((out / "signature.json").read_text())["corpora"]["shoes"]
+    assert all(part in report for part in ('    estimator = "peers:tfidf"', digest, "| seed | 1 |"))
+
+
+def test_a_study_of_a_corpus_gives_the_replications_very_predictions(study, cli, corpus, tmp_path):
+    corpus("products")
+    text = 'repeats = 1\n[datasets.products]\ncorpus = "products"\n'
+    ours = study(text + COMPACT + '[methods.bow]\nfeatures = "bow"\n')
+    cli("reproduce", "products", "--repeats=1", "--out", theirs := tmp_path / "paper")
+    for method in ("compact", "bow"):
+        [a], [b] = (out.glob(f"predictions/*/*ordinal_{method}.csv") for out in (ours, theirs))
+        assert a.read_bytes() == b.read_bytes()
+    assert "6 of 6 are identical" in cli("compare", theirs, ours).out
+
+
+def test_an_estimator_sees_our_folds_and_reporting_imports_nothing(study, cli, reviews, tmp_path):
+    out = study(HEAD + COMPACT + '[methods.spy]\nestimator = "peers:Spy"\n', "--jobs", 1)
+    texts = [row["text"] for row in reviews if row["stars"] != "3"]
+    ours = table(next(out.glob("predictions/*/*compact.csv")))
+    for fold, (trained, tested) in enumerate(seen(tmp_path)):
+        assert tested == [texts[int(row["document"])] for row in ours if row["fold"] == str(fold)]
+        assert sorted(trained + tested) == sorted(texts)
+    assert fold == 2
+    (tmp_path / "imported").unlink()
+    (tmp_path / "peers.py").write_text("raise SystemExit(7)")
+    cli("report", out)
+    cli("compare", out, out)
+    assert not (tmp_path / "imported").exists()
+
+
+def test_it_resumes_until_the_estimators_code_changes(study, tmp_path):
+    text = HEAD + '[methods.spy]\nestimator = "peers:Spy"\n'
+    for runs in (3, 3):
+        study(text)
+        assert len(seen(tmp_path)) == runs
+    (tmp_path / "peers.py").write_text(SPY.replace("[0]", "[1]"))
+    study(text, "--dry-run")
+    assert "3 folds to run, in 1" in study.said.out
+    study(text)
+    assert len(seen(tmp_path)) == 6
+
+
+def test_compare_passes_a_second_run_and_fails_a_changed_or_unrelated_one(study, cli):
+    text = HEAD + '[methods.sgd]\nestimator = "peers:sgd"\n' + COMPACT
+    first, second = study(text, out="a"), study(text, out="b")
+    same = cli("compare", first, second).out
+    assert "settings and data are the same" in same and "6 of 6 are identical" in same
+    changed = cli("compare", first, study(text + "bins = 3\n", out="c"), code=1)
+    assert re.search(r"methods.compact.options.bins +- +3", changed.out)
+    assert re.search(r"compact +features +differs", changed.out)
+    other = study(HEAD + '[methods.other]\nfeatures = "majority"\n', out="d")
+    assert "share no value" in cli("compare", first, other, code=1).err
+
+
+def test_lists_curves_and_expected_values(study):
+    expected = '[[expected]]\ndataset = "shoes"\nmethod = "c bins={}"\nmetric = "accuracy"\n'
+    out = study(
+        HEAD + 'curve = [60, 500]\n[methods.c]\npreset = "thesis"\nbins = [10, 20, 25]\n'
+        f"{expected.format(25)}value = 0.650\nci95 = 0.2\n{expected.format(10)}value = 0.050\n"
+    )
+    assert set(accuracies(out)) == {
+        ("shoes", f"c bins={bins}", size) for bins in (10, 20, 25) for size in ("", "train=60")
+    }
+    assert [(r["value"], r["verdict"]) for r in table(out / "results.csv")] == [
+        ("0.650", "agrees"),
+        ("0.050", "differs"),
+    ]
+    assert "A fold has only 192 training documents" in study.said.out
+    assert "the choice matters little" in study.said.out
+
+
+def test_groups_samples_and_a_test_file_shape_the_folds(study, reviews, table_file, tmp_path):
+    spy = '[methods.spy]\nestimator = "peers:Spy"\n'
+    domain = {row["text"]: row["domain"] for row in reviews}
+    study(HEAD + 'group = "Domain"\nsample = 200\n' + spy)
+    for trained, tested in seen(tmp_path):
+        assert not {domain[text] for text in trained} & {domain[text] for text in tested}
+        assert len(trained + tested) == 200
+    table_file(["stars", "text"], [[5, "So: " + reviews[0]["text"]], [1, "awful"]], "held.csv")
+    study(HEAD + 'test = "held.csv"\n' + spy)
+    assert "1 test documents are copies or near copies" in study.said.err
+    study(HEAD + 'test = "held.csv"\ndrop_duplicates = true\n' + spy)
+    assert [[*map(len, fold)] for fold in seen(tmp_path)[3:]] == [[288, 2], [287, 2]]
+
+
+def test_a_failed_cell_is_marked_and_the_rest_goes_on(study):
+    topics = HEAD.replace("binary = true", 'label = "domain"')
+    methods = '[methods.plus]\npreset = "plus"\n[methods.b]\nestimator = "peers:Broken"\n'
+    out = study(topics + COMPACT + methods + '[methods.sgd]\nestimator = "peers:sgd"\n', code=1)
+    assert min(accuracies(out).values()) > 0.4
+    assert re.search(r"shoes +failed +0\.\d+ ±\S+ +failed +0\.", study.said.out)
+    assert "ZeroDivisionError: no luck" in (out / "report.html").read_text("utf-8")
+
+
+def test_odd_names_stay_text_and_get_files_of_their_own(study):
+    names = ["=1+1", "../up", "A", "a", "a_b", "a b", "<b>50%"]
+    out = study(HEAD + "".join(f'[methods."{name}"]\nfeatures = "majority"\n' for name in names))
+    assert {key[1] for key in accuracies(out)} == {"'=1+1", *names[1:]}
+    assert len({file.name.lower() for file in out.glob("experiments/*/*.json")}) == len(names)
+    assert "<b>50" not in (out / "report.html").read_text("utf-8")
+
+
+@pytest.mark.parametrize(
+    ("text", "message"),
+    [
+        ("fold = 3\n" + HEAD + COMPACT, "no key 'fold'. Did you mean 'folds'"),
+        (HEAD + "lable = 1\n" + COMPACT, "[datasets.shoes]: There is no key 'lable'. Did you mean"),
+        (HEAD + COMPACT + 'bins = "many"', "bins cannot be many. Expected `int`, got `str`"),
+        (HEAD + COMPACT + "bins = 0", "[methods.compact]: `bins` must be from 1"),
+        (HEAD + COMPACT + 'learner = "weka.classifiers.trees.J48 -Z"', "-Z"),
+        (HEAD + '[methods.a]\npreset = "plus"\nbins = 3', "`bins` belongs to the thesis preset"),
+        (HEAD + '[methods.a]\nfeatures = "bow-chi"', "Did you mean 'bow-chi2'"),
+        (HEAD + '[methods.a]\nestimator = "peers:sgdd"', "Did you mean 'sgd'"),
+        (HEAD + '[methods.a]\nestimator = "peer:sgd"', "Did you mean 'peers.py'"),
+        ('baseline = "compcat"\n' + HEAD + COMPACT, "baseline: There is no method 'compcat'. Did"),
+        (HEAD.replace("shoes.csv", "shoe.csv") + COMPACT, "Did you mean 'shoes.csv'"),
+        ('[datasets.a]\ncorpus = "polarty"\n' + COMPACT, "Did you mean 'polarity'"),
+        (HEAD + 'group = "domain"\nfolds = 5\n' + COMPACT, "4 groups, too few for 5 folds"),
+        (HEAD + "repeats = 999999999\n" + COMPACT, "more than the limit"),
+        (HEAD, "needs from 1 to 200 methods"),
+        (HEAD + COMPACT + "preset", "not valid TOML"),
+    ],
+)
+def test_a_wrong_file_is_refused_by_its_key_before_any_work(study, text, message):
+    assert not study(text, code=1).exists()
+    assert message in study.said.err.splitlines()[-1]
+
+
+def test_evaluate_writes_the_same_kind_of_folder(cli, sample_file, tmp_path):
+    command = "evaluate", sample_file, "--alone", "--folds=3", "--json"
+    found = json.loads(cli(*command, "--out", tmp_path / "a", "--report", tmp_path / "e.html").out)
+    assert accuracies(tmp_path / "a")["reviews", "compact", ""] == pytest.approx(
+        found["results"][0]["value"], abs=1e-6
+    )
+    signature = json.loads((tmp_path / "a" / "signature.json").read_text())
+    assert f"Signature {signature['id']}" in (tmp_path / "e.html").read_text("utf-8")
+    assert "MSE, with 95% intervals" in cli("report", tmp_path / "a").out
+    cli(*command, "--out", tmp_path / "b", "--seed=2")
+    assert re.search(r"\nseed +1 +2", cli("compare", tmp_path / "a", tmp_path / "b").out)
+
+
+def test_the_example_studies_name_estimators_that_run(study, tmp_path):
+    for name in ("compare", "ablation"):
+        assert len(read_study(ROOT / "studies" / f"{name}.toml").datasets) > 3
+    for name in ("peers", "ablations"):
+        shutil.copy(ROOT / "studies" / f"{name}.py", tmp_path)
+    methods = '[methods]\nplus.preset = "plus"\nsame.estimator = "ablations:Ablated"\n'
+    methods += 'less.estimator = ["ablations:words_alone", "peers:Nbsvm", "peers:tfidf"]\n'
+    found = {key[1]: value for key, value in accuracies(study(HEAD + methods)).items()}
+    assert found["plus"] == found["same"] != found["less estimator=ablations:words_alone"]
+    assert np.min([*found.values()]) > 0.6
