@@ -118,6 +118,20 @@ def test_counting_files_on_a_cluster_gives_the_same_model(cli, reviews, table_fi
     assert cli("predict", here, files[0]).out == cli("predict", there, files[0]).out
 
 
+def test_a_study_with_its_own_estimator_gives_the_same_on_a_cluster(
+    cli, sample_file, tmp_path, local_cluster
+):
+    (tmp_path / "mine.py").write_text("from weka_compact import CompactClassifier as make")
+    file, here, there = (tmp_path / name for name in ("study.toml", "here", "there"))
+    file.write_text(
+        f"folds = 2\nrepeats = 1\ndatasets.d.file = '{sample_file}'\n"
+        "methods.a.preset = 'thesis'\nmethods.b.estimator = 'mine:make'\n"
+    )
+    cli("study", file, "--out", here)
+    cli("study", file, "--out", there, "--scheduler", local_cluster.scheduler_address)
+    assert "19 of 19 are identical" in cli("compare", here, there).out
+
+
 def test_an_unreachable_scheduler_is_named(monkeypatch):
     monkeypatch.setattr(cluster, "CONNECT_SECONDS", 0.5)
     with socket.socket() as closed:

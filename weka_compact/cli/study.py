@@ -16,10 +16,11 @@ if TYPE_CHECKING:
 
 def study_report(folder: "ResultFolder") -> "StudyReport":
     from weka_compact.replication.gaudette.general_claims import claims_on
+    from weka_compact.replication.published import THESIS_TITLE
     from weka_compact.studies.outline import Outline
     from weka_compact.studies.pages.own_study import StudyReport
 
-    return StudyReport(folder, claims_on(Outline.of(folder.signature)))
+    return StudyReport(folder, claims_on(Outline.of(folder.signature)), THESIS_TITLE)
 
 
 def study(

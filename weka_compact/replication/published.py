@@ -7,7 +7,7 @@ from pathlib import Path
 from weka_compact.studies.result import Key
 from weka_compact.studies.verdicts import Published
 
-THESIS = "gaudette2009"
+THESIS, THESIS_TITLE = "gaudette2009", "Gaudette (2009)"
 ADAPTATION_PAPER = "aue-gamon2005"
 _QUOTED = frozenset({"blitzer2007", "pang-lee", "thomas2006"})
 

@@ -149,6 +149,12 @@ def _recipe(study: DeclaredStudy, role: Role) -> Recipe:
     return recipe
 
 
+def _with_code(role: Role, recipe: Recipe) -> Role:
+    """An estimator's code is part of what a study is."""
+    own = {"code": recipe.method().digest} if role.recipe == "estimator" else {}
+    return Role(role.recipe, role.options | own)
+
+
 def _recipes(study: DeclaredStudy, say: Say) -> dict[str, Recipe]:
     own = (
         role.options["estimator"] for role in study.methods.values() if role.recipe == "estimator"
@@ -198,9 +204,8 @@ def assemble(
         with about(f"{study.path}: [datasets.{name}]"):
             datasets[name], dataset, design = _open(study, name, library, runner, say, warn)
         ready[name] = dataset, design
-    outline = Outline(
-        study.title, study.seed, study.baseline, datasets, study.methods, study.expected
-    )
+    methods = {name: _with_code(role, recipes[name]) for name, role in study.methods.items()}
+    outline = Outline(study.title, study.seed, study.baseline, datasets, methods, study.expected)
     _check_expected(study, outline)
     experiments = [
         Experiment(

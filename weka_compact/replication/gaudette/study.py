@@ -19,7 +19,7 @@ from weka_compact.replication.gaudette.p_values import printed_p_values
 from weka_compact.replication.gaudette.parameter_figures import parameter_figures
 from weka_compact.replication.gaudette.word_ratios import word_ratios
 from weka_compact.replication.misses import TABLE, misses_section, variants
-from weka_compact.replication.published import THESIS, published
+from weka_compact.replication.published import THESIS, THESIS_TITLE, published
 from weka_compact.replication.setup import Setup
 from weka_compact.report.document import Block, Section, tables_in
 from weka_compact.studies.pages.tables import measured_values
@@ -87,7 +87,7 @@ def _unpublished(run: Run) -> list[Block]:
 def thesis_study(setup: Setup) -> Study:
     return Study(
         THESIS,
-        "Gaudette (2009)",
+        THESIS_TITLE,
         thesis_experiments(setup),
         [*map(_annotated, published(THESIS))],
         (*measure_claims.CLAIMS, *parameter_claims.CLAIMS, *experiment_claims.CLAIMS),

@@ -20,10 +20,10 @@ from weka_compact.studies.verdicts import count_verdicts
 
 
 class StudyReport:
-    """Drawn from the folder alone. `claims` are those that may be judged on it."""
+    """Drawn from the folder alone. `claims` may be judged on it, and `whose` names their paper."""
 
-    def __init__(self, folder: ResultFolder, claims: Sequence[Claim]) -> None:
-        self.outline = Outline.of(folder.signature)
+    def __init__(self, folder: ResultFolder, claims: Sequence[Claim], whose: str) -> None:
+        self.outline, self.whose = Outline.of(folder.signature), whose
         self.study = self.outline.study(claims=claims)
         self.run = Run(folder.results(), folder.signature, self.study.published)
         found = (rank(self.outline, self.run.results, measure) for measure in grid.MEASURES)
@@ -44,9 +44,9 @@ class StudyReport:
         blocks = [block for measure in grid.MEASURES for block in self._tables(measure)]
         findings = (assess(claim, self.run) for claim in self.study.claims)
         rows = [[f.status, f.claim.statement] for f in findings if f.status != "untested"]
-        claims = [Table("The thesis's claims, on this data", ["status", "claim"], rows, 2)] * bool(
-            rows
-        )
+        claims = [
+            Table(f"The claims of {self.whose}, on this data", ["status", "claim"], rows, 2)
+        ] * bool(rows)
         return [
             *blocks,
             *self._expected(),
@@ -120,7 +120,7 @@ class StudyReport:
             "Expected values": self._expected(),
         }
         blocks += [Section(name, content) for name, content in others.items() if content]
-        claims = claims_section({"Gaudette (2009), on this data": self.study.claims}, self.run)
+        claims = claims_section({f"{self.whose}, on this data": self.study.claims}, self.run)
         return Page(
             self.outline.title, [*blocks, claims, self._provenance()], self.run.provenance()
         )
