@@ -164,12 +164,18 @@ class CompactClassifier(_Parameters, TextClassifier):
     def load(cls, path: str | Path) -> Self:
         """Open a model file. Labels that are all numbers come back as numbers."""
         model = file.load(Path(path))
-        recipe = model.about.get("settings", {})
-        given = {"word_score" if name == "score" else name: value for name, value in recipe.items()}
-        estimator = cls(**{name: given[name] for name in given.keys() & cls().get_params()})
-        task = Task.from_dict(model.about["task"])
-        values = np.array(model.about.get("labels") or _typed(model.classes))
-        estimator.model_, estimator.labels_ = model, Labels.of(task, values)
+        try:
+            settings = model.about.get("settings", {}).items()
+            given = {"word_score" if name == "score" else name: value for name, value in settings}
+            estimator = cls(**{name: given[name] for name in given.keys() & cls().get_params()})
+            task = Task.from_dict(model.about["task"])
+            values = np.array(model.about.get("labels") or _typed(model.classes))
+            estimator.model_, estimator.labels_ = model, Labels.of(task, values)
+        except (LookupError, TypeError, ValueError, AttributeError, ArithmeticError):
+            raise InputError(
+                f"{path} is damaged: its labels or settings cannot be read. Copy it again, or "
+                "train a new model."
+            ) from None
         return estimator
 
 

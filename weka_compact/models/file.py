@@ -7,6 +7,7 @@ field names are part of the format: changing one needs a step in `MIGRATIONS`.
 import dataclasses
 import io
 import json
+import struct
 import zipfile
 import zlib
 from collections.abc import Callable
@@ -22,10 +23,12 @@ from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.compact import Lexicon
 from weka_compact.features.plus import Plus, PlusLexicon
+from weka_compact.models import members
 from weka_compact.models.adapted import Member, MemberScores, NaiveBayes
 from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
+from weka_compact.models.soundness import Soundness
 from weka_compact.storage import atomic
 from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Analyser
@@ -33,7 +36,6 @@ from weka_compact.text.counts import Analyser
 # Step n rewrites `model.json` of format n + 1 as that of the next. It may read the zip's members.
 MIGRATIONS: list[Callable[[dict[str, Any], zipfile.ZipFile], dict[str, Any]]] = []
 FORMAT = 1 + len(MIGRATIONS)
-MAX_UNPACKED_BYTES = 8 << 30
 _ENCODERS = Lexicon, Vocabulary, Plus, PlusLexicon, Member, MemberScores
 KINDS = {
     k.__name__: k for k in (Model, Analyser, *_ENCODERS, WekaPredictor, Hyperplane, NaiveBayes)
@@ -44,32 +46,35 @@ def save(model: Model, path: Path) -> None:
     """Write the model atomically. The same model always gives the same bytes."""
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         head = {"format": FORMAT, "weka_compact": __version__, "model": _pack(model, "", archive)}
-        _write(archive, "model.json", json.dumps(head, indent=1, ensure_ascii=False).encode())
+        _write(archive, members.HEAD, json.dumps(head, indent=1, ensure_ascii=False).encode())
+        if excess := members.over_limit(archive, sum(m.compress_size for m in archive.infolist())):
+            raise InputError(f"The model {excess}, so it is not saved. Lower --learner-rows.")
 
 
 def load(path: Path) -> Model:
     """Open a model. Java is not started until it predicts."""
     try:
-        with zipfile.ZipFile(path) as archive:
-            if sum(member.file_size for member in archive.infolist()) > MAX_UNPACKED_BYTES:
-                raise InputError(f"{path} unpacks to more than a model's limit of 8 GB.")
-            head = json.loads(archive.read("model.json"))
+        with members.opened(path) as archive:
+            head = json.loads(members.read_bytes(archive, members.HEAD))
+            json.dumps(head, ensure_ascii=False).encode()  # half a surrogate pair is no text
             if head["format"] > FORMAT:
                 raise InputError(
-                    f"{path} has model format {head['format']}, from a newer weka-compact; this "
-                    f"one reads up to format {FORMAT}. Upgrade to open it."
+                    f"{path} has model format {head['format']!s:.20}, from a newer weka-compact; "
+                    f"this one reads up to format {FORMAT}. Upgrade to open it."
                 )
             for step in MIGRATIONS[head["format"] - 1 :]:
                 head = step(head, archive)
-            model = _unpack(head["model"], archive)
-            if not isinstance(model, Model):
-                raise TypeError("no model")
+            for values in (False, True):  # nothing large is unpacked until all the shapes fit
+                model = _Unpacker(path, archive, values).unpack(head["model"])
+                Soundness(values).check(model)
             return model
     except InputError:
         raise
     except FileNotFoundError:
         raise InputError(f"There is no model {path}. Make one with `weka-compact train`.") from None
-    except (*_DAMAGE, IsADirectoryError):
+    except PermissionError:
+        raise
+    except _DAMAGE:
         raise InputError(
             f"{path} is damaged, or is not a weka-compact model. Check that the model comes first "
             "in the command. Otherwise copy it again, or make a new one with `weka-compact train`."
@@ -78,7 +83,8 @@ def load(path: Path) -> Model:
 
 _DAMAGE = (
     *(zipfile.BadZipFile, zlib.error, EOFError, NotImplementedError, RuntimeError),
-    *(LookupError, TypeError, ValueError, AttributeError),
+    *(LookupError, TypeError, ValueError, AttributeError, ArithmeticError, OSError),
+    *(struct.error, pa.ArrowException),
 )
 
 
@@ -118,33 +124,57 @@ def _pack(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
     return {"kind": "json", "value": value} if isinstance(value, dict | list) else value
 
 
-def _unpack(node: Any, archive: zipfile.ZipFile) -> Any:
-    if isinstance(node, list):
-        return tuple(_unpack(item, archive) for item in node)
-    if not isinstance(node, dict):
-        return node
-    kind = node["kind"]
-    if kind == "json":
-        return node["value"]
-    if kind == "bytes":
-        return archive.read(node["member"])
-    if kind == "array":
-        return np.load(io.BytesIO(archive.read(node["member"])), allow_pickle=False)
-    fields = {name: _unpack(part, archive) for name, part in node["fields"].items()}
-    if kind == "strings":
-        offsets = np.append(0, np.cumsum(fields["lengths"])).astype(np.int32)
-        buffers = pa.py_buffer(offsets), pa.py_buffer(fields["utf8"])
-        strings = pa.StringArray.from_buffers(len(offsets) - 1, *buffers)
+class _Unpacker:
+    """Builds the parts. Without `values`, arrays and lists of terms have only their sizes."""
+
+    def __init__(self, path: Path, archive: zipfile.ZipFile, values: bool) -> None:
+        self.path, self.archive, self.values = path, archive, values
+        self.unread = set(archive.namelist())
+
+    def unpack(self, node: Any) -> Any:
+        if isinstance(node, list):
+            return tuple(map(self.unpack, node))
+        if not isinstance(node, dict):
+            return node
+        kind = node["kind"]
+        if kind == "json":
+            return node["value"]
+        if kind in ("bytes", "array"):
+            self.unread.remove(name := node["member"])  # a second use would get round the limits
+            if kind == "array":
+                return members.read_array(self.archive, name, hollow=not self.values)
+            return members.read_bytes(self.archive, name) if self.values else b""
+        if kind == "strings":
+            return self._strings(**node["fields"])
+        fields = {name: self.unpack(part) for name, part in node["fields"].items()}
+        if kind == "sparse":
+            return self._sparse(**fields)
+        if unknown := fields.keys() - {field.name for field in dataclasses.fields(KINDS[kind])}:
+            raise InputError(
+                f"{self.path} gives its {kind} a field {min(unknown)!r:.60}, which this "
+                "weka-compact does not know. Upgrade to open it."
+            )
+        return KINDS[kind](**fields)
+
+    def _strings(self, lengths: Any, utf8: Any) -> pa.Array:
+        lengths = self.unpack(lengths)
+        [count] = lengths.shape
+        if not self.values:
+            self.unpack(utf8)
+            return pa.Array.from_buffers(pa.null(), count, [None])
+        offsets = np.append(0, np.cumsum(lengths))
+        if offsets[-1] != self.archive.getinfo(utf8["member"]).file_size:
+            raise ValueError("the lengths are not those of the text")
+        buffers = pa.py_buffer(offsets.astype(np.int32)), pa.py_buffer(self.unpack(utf8))
+        strings = pa.StringArray.from_buffers(count, *buffers)
         strings.validate(full=True)
         return strings
-    if kind == "sparse":
-        shape = fields.pop("shape")
-        matrix = sp.csr_array((fields["data"], fields["indices"], fields["indptr"]), shape=shape)
+
+    def _sparse(self, data: Any, indices: Any, indptr: Any, shape: Any) -> Any:
+        if data.shape != indices.shape or indptr.shape != (shape[0] + 1,):
+            raise ValueError("not a sparse matrix")
+        if not self.values:
+            return np.broadcast_to(0.0, shape)
+        matrix = sp.csr_array((data, indices, indptr), shape=shape)
         matrix.check_format(full_check=True)
         return matrix
-    if unknown := fields.keys() - {field.name for field in dataclasses.fields(KINDS[kind])}:
-        raise InputError(
-            f"{archive.filename} gives its {kind} a field {min(unknown)!r}, which this "
-            "weka-compact does not know. Upgrade to open it."
-        )
-    return KINDS[kind](**fields)

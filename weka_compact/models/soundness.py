@@ -1,0 +1,118 @@
+"""Whether the parts read from a model file fit together. A misfit raises ValueError."""
+
+import math
+from typing import Any
+
+import numpy as np
+import pyarrow as pa
+import scipy.sparse as sp
+
+from weka_compact.features.bag import Vocabulary
+from weka_compact.features.compact import MAX_BINS, Lexicon
+from weka_compact.features.plus import ORDERS, Plus, PlusLexicon
+from weka_compact.files.labels import MAX_CLASSES
+from weka_compact.models.adapted import Member, MemberScores, NaiveBayes
+from weka_compact.models.hyperplane import Hyperplane
+from weka_compact.models.model import Model
+from weka_compact.models.predictor import WekaPredictor
+from weka_compact.text.counts import Analyser
+from weka_compact.text.tokenisers import TOKENISERS
+
+_LONGEST_PHRASE = 10
+_LARGEST = 1e30
+
+
+def _need(*conditions: object) -> None:
+    if not all(conditions):
+        raise ValueError("the model's parts do not fit together")
+
+
+def _all_of(kind: type, values: Any, within: type = tuple) -> bool:
+    return isinstance(values, within) and all(type(value) is kind for value in values)  # type: ignore[attr-defined]
+
+
+def _number(value: Any) -> bool:
+    return type(value) in (int, float) and abs(value) < _LARGEST
+
+
+class Soundness:
+    """Without `values`, arrays are judged by shape and type alone, so they need not be read."""
+
+    def __init__(self, values: bool) -> None:
+        self.values = values
+
+    def check(self, model: Any) -> None:
+        _need(isinstance(model, Model))
+        analyser, about, classes = model.analyser, model.about, len(model.classes)
+        _need(_all_of(str, model.classes), 2 <= len(set(model.classes)) == classes <= MAX_CLASSES)
+        _need(isinstance(analyser, Analyser), isinstance(about, dict), type(model.ordered) is bool)
+        _need(analyser.tokeniser in TOKENISERS, _all_of(int, analyser.orders))
+        _need(min(analyser.orders) >= 1, max(analyser.orders) <= _LONGEST_PHRASE)
+        _need(len(set(analyser.orders)) == len(analyser.orders), type(analyser.negation) is bool)
+        _need(_all_of(str, about.get("text_columns", []), list))
+        _need(_number(about.get("median_words", 0)))
+        if (among := model.least_squares_among) is not None:
+            _need(1 <= len(among) <= classes)
+            self._array(among, (len(among),), "i", 0, classes - 1)
+        self._predictor(model.predictor, self._width(model.encoder, classes), model.classes)
+
+    def _array(
+        self, array: Any, shape: tuple, kinds: str, low: float = -_LARGEST, high: float = _LARGEST
+    ) -> None:
+        _need(isinstance(array, np.ndarray), array.shape == shape, array.dtype.kind in kinds)
+        if self.values and array.size:
+            _need(low <= array.min(), array.max() <= high)
+
+    def _width(self, encoder: Any, classes: int) -> int:
+        """The number of features."""
+        if isinstance(encoder, MemberScores):
+            _need(_all_of(Member, encoder.members), _all_of(str, encoder.labels))
+            _need(0 < len(encoder.members) == len(encoder.labels))
+            for member in encoder.members:
+                self._plane(member.plane, self._width(member.encoder, classes))
+            return len(encoder.members)
+        _need(isinstance(encoder.terms, pa.StringArray if self.values else pa.NullArray))
+        terms = len(encoder.terms)
+        if isinstance(encoder, Vocabulary):
+            _need(type(encoder.presence) is bool)
+            return terms
+        if isinstance(encoder, Lexicon):
+            bins = len(encoder.edges) - 1
+            _need(1 <= bins <= MAX_BINS)
+            self._array(encoder.edges, (bins + 1,), "f")
+            self._array(encoder.scores, (terms,), "f")
+            self._array(encoder.bins, (terms,), "i", 0, bins - 1)
+            for counts in (encoder.positive, encoder.negative, encoder.documents):
+                self._array(counts, (terms,), "if", 0)
+            _need(not self.values or encoder.positive.any() or encoder.negative.any())
+            return bins
+        _need(isinstance(encoder, PlusLexicon), isinstance(encoder.settings, Plus))
+        targets, settings = len(encoder.priors), encoder.settings
+        _need(targets in (1, classes), _number(encoder.smoothing), _number(settings.length_power))
+        _need(_all_of(int, encoder.least_documents), len(encoder.least_documents) == len(ORDERS))
+        self._array(encoder.priors, (targets,), "f", math.ulp(1), 1 - math.ulp(1))
+        self._array(encoder.tally, (2 + targets, terms), "i", 0)
+        _need(encoder.smoothing >= 0, abs(settings.length_power) <= _LONGEST_PHRASE)
+        _need(not self.values or (encoder.tally[2:] <= encoder.tally[1]).all())
+        return len(encoder.names())
+
+    def _plane(self, plane: Any, width: int) -> None:
+        _need(isinstance(plane, Hyperplane), _number(plane.bias))
+        self._array(plane.weights, (width,), "f")
+
+    def _predictor(self, predictor: Any, width: int, classes: tuple[str, ...]) -> None:
+        if isinstance(predictor, NaiveBayes):
+            self._array(predictor.log_priors, (len(classes),), "f")
+            self._array(predictor.log_terms, (width, len(classes)), "f")
+        elif isinstance(predictor, WekaPredictor):
+            _need(_all_of(str, (predictor.command, predictor.weka_version)))
+            _need(isinstance(predictor.serialised, bytes), predictor.classes == classes)
+            _need(_all_of(str, predictor.names), len(predictor.names) == width)
+            rows = len(predictor.labels)
+            self._array(predictor.labels, (rows,), "i", 0, len(classes) - 1)
+            _need(rows, predictor.rows.shape == (rows, width))
+            cells = predictor.rows.data if sp.issparse(predictor.rows) else predictor.rows
+            self._array(cells, cells.shape, "if")
+        else:
+            _need(len(classes) == 2)
+            self._plane(predictor, width)
