@@ -12,6 +12,10 @@ class InputError(WekaCompactError, ValueError):
     """A file, name or option cannot be used as given."""
 
 
+class OutputError(WekaCompactError, OSError):
+    """A file could not be written."""
+
+
 class JavaError(WekaCompactError, RuntimeError):
     """Java or WEKA is missing, or has too little memory."""
 

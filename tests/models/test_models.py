@@ -232,11 +232,12 @@ def test_a_step_of_migration_is_all_that_a_renamed_field_needs(trained, monkeypa
 
 def test_a_failed_run_leaves_the_earlier_output_whole(cli, trained, tmp_path, monkeypatch):
     model, out, broken = trained(), tmp_path / "out.csv", tmp_path / "broken.csv"
-    out.write_text("earlier")
+    earlier = "text,prediction,p_a,p_b\nearlier,a,1,0\n"
+    out.write_text(earlier)
     monkeypatch.setattr(streams, "BATCH_BYTES", 4000)
     broken.write_bytes(b"id,text\n" + b"1,good value\n" * 3000 + b"2,caf\xe9\n")
     assert "--encoding" in cli("predict", model, broken, "-o", out, code=1).err
-    assert out.read_text() == "earlier"
+    assert out.read_text() == earlier
     assert sorted(tmp_path.iterdir()) == [broken, model, out]
     assert "is also an input" in cli("train", broken, "-o", broken, code=1).err
 

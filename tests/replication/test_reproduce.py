@@ -172,7 +172,14 @@ def test_a_users_rated_file_stands_in_for_the_large_sets(
 
 def test_a_mistyped_mirror_is_named(cli, mirror, tmp_path):
     mirror.rmdir()
-    assert f"{mirror}, which is not a folder" in cli("reproduce", "6.9", "--out", tmp_path).err
+    said = cli("reproduce", "6.9", "--out", tmp_path, code=1).err
+    assert f"{mirror}, which is not a folder" in said
+
+
+def test_a_run_with_none_of_its_corpora_fails_and_says_where_to_get_them(cli, mirror, tmp_path):
+    output = cli("reproduce", "polarity", "snippets", "--out", tmp_path, code=1)
+    assert "Nothing was measured" in output.err
+    assert "review_polarity.tar.gz" in rows(tmp_path, table="6.9", verdict="no-data")[0]["note"]
 
 
 def test_doctor_and_corpora_give_the_fix_for_a_missing_corpus(cli, mirror):

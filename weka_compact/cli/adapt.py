@@ -8,7 +8,7 @@ from typer import Option
 from weka_compact import defaults as usual
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import progress, say, show, warn
-from weka_compact.storage import check_output
+from weka_compact.storage import check_outputs
 
 if TYPE_CHECKING:
     from weka_compact.adaptation.recipes import Tuning
@@ -75,14 +75,14 @@ def adapt(
     from weka_compact.adaptation.choice import choose
     from weka_compact.adaptation.recipes import adapters
     from weka_compact.bridge.warm_up import warm_up
-    from weka_compact.models.file import save
+    from weka_compact.models.file import MODEL_FILE, save
     from weka_compact.models.recipes import recipe_named
     from weka_compact.parallel import interruptibly
     from weka_compact.studies.runner import Runner
     from weka_compact.workflows import adapt_page
     from weka_compact.workflows.adapt_files import Samples, read_material
 
-    check_output(out, [*sources, target, *filter(None, [labelled])])
+    check_outputs([(out, MODEL_FILE)], [*sources, target, labelled])
     recipes = adapters(settings)
     if method:
         recipe_named(method, recipes)

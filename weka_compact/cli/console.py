@@ -7,13 +7,15 @@ from contextlib import contextmanager
 
 from weka_compact.parallel import Progress
 from weka_compact.report.document import Block
-from weka_compact.report.terminal import to_text
+from weka_compact.report.terminal import harmless, harmless_lines, to_text
+from weka_compact.storage import writing
 
+STANDARD_OUTPUT = "Standard output"
 _SECONDS_BETWEEN_LINES = 10
 
 
 def say(message: str) -> None:
-    print(message, file=sys.stderr, flush=True)
+    print(harmless_lines(message, "  "), file=sys.stderr, flush=True)
 
 
 def warn(message: str) -> None:
@@ -21,7 +23,16 @@ def warn(message: str) -> None:
 
 
 def show(*blocks: Block) -> None:
-    print(to_text(blocks), end="", flush=True)
+    _print(to_text(blocks))
+
+
+def show_line(line: str = "") -> None:
+    _print(f"{harmless(line)}\n")
+
+
+def _print(text: str) -> None:
+    with writing(STANDARD_OUTPUT):
+        print(text, end="", flush=True)
 
 
 @contextmanager
@@ -58,4 +69,4 @@ def progress(shown: bool = True) -> Iterator[Progress]:
 
 
 def _line(name: str, done: int, total: int) -> str:
-    return f"{name}: {done:,}" + (f" of {total:,}" if total else "")
+    return f"{harmless(name)}: {done:,}" + (f" of {total:,}" if total else "")

@@ -7,9 +7,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Option
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import progress, say, show, warn
-from weka_compact.cli.models import check_csv_output, write_rows
-from weka_compact.storage import check_output, write_text
+from weka_compact.cli.console import progress, say, show, show_line, warn
+from weka_compact.cli.models import csv_output, write_rows
+from weka_compact.storage import check_outputs, write_text
 
 if TYPE_CHECKING:
     from weka_compact.files.options import Labelling, Reading
@@ -51,6 +51,7 @@ def evaluate(
     """Measure how well each method does on your labelled text."""
     learning.start_java()
     from weka_compact.files.labelled import open_labelled
+    from weka_compact.files.output import PREDICTIONS_FILE
     from weka_compact.studies.cluster import runner_on
     from weka_compact.studies.designs import CrossValidation, GivenSplit
     from weka_compact.studies.folder import ResultFolder, check_folder
@@ -60,10 +61,15 @@ def evaluate(
     from weka_compact.workflows.file_dataset import FileDataset
 
     inputs = [*files, test, *(learning.score_from or ())]
-    check_csv_output(predictions, inputs)
-    check_output(report, inputs)
+    outputs = [csv_output(predictions, PREDICTIONS_FILE)]
+    if report:
+        from weka_compact.studies.pages.files import REPORT_FILE, renderer_for
+
+        outputs.append((report, REPORT_FILE))
     if out:
-        check_folder(out, inputs)
+        check_folder(out, inputs, outputs)
+    else:
+        check_outputs(outputs, inputs)
     shared: dict = {"seed": learning.seed, "learner_rows": learning.rows}
     rounds = CrossValidation(folds=folds, repeats=repeats, stratified=True, **shared)
     design = GivenSplit(**shared) if test else rounds
@@ -83,14 +89,12 @@ def evaluate(
     for warning in found.warnings:
         warn(warning)
     if as_json:
-        print(json.dumps(summary.as_json(found)))
+        show_line(json.dumps(summary.as_json(found)))
     else:
         show(*summary.tables(found))
     if predictions:
         write_rows(predictions, found.predictions.to_batches())
     if report:
-        from weka_compact.studies.pages.files import renderer_for
-
         write_text(report, renderer_for(report)(summary.page(found)))
         say(f"Wrote {report}.")
     if out:

@@ -7,10 +7,11 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import show, warn
+from weka_compact.cli.console import show, show_line, warn
 from weka_compact.errors import InputError
 from weka_compact.formatting import number
 from weka_compact.report.document import Table
+from weka_compact.report.terminal import harmless
 
 if TYPE_CHECKING:
     from weka_compact.models.explanation import Explanation, Term
@@ -47,16 +48,17 @@ def explain(
     if too_short(model, model.analyser.count([text]))[0]:
         warn(f"This text is {short_advice(model)}")
     chances = ", ".join(f"{name}: {p:.1%}" for name, p in found.probabilities.items())
-    print(f"Prediction: {found.prediction}  ({chances})")
+    show_line(f"Prediction: {found.prediction}  ({chances})")
     if found.probabilities[found.prediction] < max(found.probabilities.values()):
-        print("That is the rating of least expected squared error, though another is likelier.")
-    print()
+        show_line("That is the rating of least expected squared error, though another is likelier.")
+    show_line()
     _print_words(found)
     _print_parts(found)
 
 
 def _scored(term: "Term") -> str:
-    return term.text if term.score is None else f"{term.text}({number(term.score, 2)})"
+    text = harmless(term.text)
+    return text if term.score is None else f"{text}({number(term.score, 2)})"
 
 
 def _style(term: "Term") -> str:
@@ -74,18 +76,19 @@ def _print_words(found: "Explanation") -> None:
     from rich.text import Text
 
     scored = sum(word.score is not None for word in found.words)
-    print(f"Words, with their scores ({scored} of {len(found.words)} have one):")
+    show_line(f"Words, with their scores ({scored} of {len(found.words)} have one):")
     Console().print(Text(" ").join(Text(_scored(word), _style(word)) for word in found.words))
     if not scored:
-        print("No word has a score, so this is only the learner's answer for an empty text.")
+        show_line("No word has a score, so this is only the learner's answer for an empty text.")
     ranked = sorted({*found.words, *found.phrases}, key=lambda t: (-abs(t.leaning or 0), t.text))
     for name, sign in (("Highest", 1), ("Lowest", -1)):
         if terms := [term for term in ranked if sign * (term.leaning or 0) >= _MILD]:
-            print(f"{name + ':':<9}" + ", ".join(map(_scored, terms[:_STRONGEST])))
+            show_line(f"{name + ':':<9}" + ", ".join(map(_scored, terms[:_STRONGEST])))
 
 
 def _print_parts(found: "Explanation") -> None:
-    print(f"\nEach part is in log odds of {found.towards} (+) against {found.against} (-).")
+    show_line()
+    show_line(f"Each part is in log odds of {found.towards} (+) against {found.against} (-).")
     binned = found.parts[0].words is not None
     shown = [part for part in found.parts if part.words or abs(part.log_odds) >= _NEGLIGIBLE]
     tallest = max((part.words or 0 for part in shown), default=0) or 1

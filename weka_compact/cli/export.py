@@ -7,7 +7,7 @@ from typing import TYPE_CHECKING, Annotated
 from rich.filesize import decimal as file_size
 from typer import Argument, Option
 
-from weka_compact.cli.console import progress, say, warn
+from weka_compact.cli.console import progress, say, show_line, warn
 from weka_compact.cli.settings import Full, Methods, Repeats, check_learners, with_settings
 from weka_compact.errors import InputError
 
@@ -60,7 +60,7 @@ def export(
                 places.append(place)
                 report(key.name, len(places), min(folds, len(job.folds)))
         size = file_size(sum(map(fold_bytes, places)))
-        print(f"{folder}  {len(places)} of {len(job.folds)} folds, {size}", flush=True)
+        show_line(f"{folder}  {len(places)} of {len(job.folds)} folds, {size}")
         written += places
     if not written:
         raise InputError("Nothing was exported, for the reasons above.")

@@ -8,6 +8,7 @@ import typer
 
 from weka_compact import __version__
 from weka_compact.cli import options
+from weka_compact.cli.console import show_line
 from weka_compact.errors import WekaCompactError
 
 
@@ -17,7 +18,7 @@ def corpora() -> None:
 
     for status in data_prep.describe():
         state = f"found at {status.path}" if status.path else f"missing. {status.instructions}"
-        print(status.title)
+        show_line(status.title)
         lines = {
             "datasets": ", ".join(status.datasets),
             "state": state,
@@ -28,8 +29,9 @@ def corpora() -> None:
             indents = {"initial_indent": f"  {name:<10}", "subsequent_indent": " " * 12}
             wrapper = textwrap.TextWrapper(100, break_long_words=False, break_on_hyphens=False)
             vars(wrapper).update(indents)
-            print(wrapper.fill(text))
-        print()
+            for line in wrapper.wrap(text):
+                show_line(line)
+        show_line()
 
 
 def doctor(heap: options.Heap = None) -> None:
@@ -43,9 +45,9 @@ def doctor(heap: options.Heap = None) -> None:
 
     def show(name: str, look: Callable[[], str]) -> bool:
         try:
-            print(f"{name:<9} ok       {look()}")
+            show_line(f"{name:<9} ok       {look()}")
         except WekaCompactError as error:
-            print(f"{name:<9} missing  {error}")
+            show_line(f"{name:<9} missing  {error}")
             return False
         return True
 
@@ -59,14 +61,14 @@ def doctor(heap: options.Heap = None) -> None:
             create(Learner.named("smo", name))
         return f"{release.version} in {release.jars[0]}"
 
-    print(f"weka-compact {__version__} on Python {sys.version.split()[0]}")
+    show_line(f"weka-compact {__version__} on Python {sys.version.split()[0]}")
     has_heap = show("Java", java) and show(
         "Heap", lambda: f"{heap_bytes() >> 20}m (change it with --heap)"
     )
     has_weka = show("WEKA", lambda: weka("3.9"))
     if not show("WEKA 3.6", lambda: weka("3.6")):
-        print(f"{'':<19}Only --weka 3.6 and Table 4.1 need it.")
+        show_line(f"{'':<19}Only --weka 3.6 and Table 4.1 need it.")
     for status in data_prep.describe():
         state = f"ok       {status.title}" if status.path else f"missing  {status.title}."
-        print(f"{'Corpus':<9} {state} {'' if status.path else status.instructions}".rstrip())
+        show_line(f"{'Corpus':<9} {state} {'' if status.path else status.instructions}".rstrip())
     raise typer.Exit(0 if has_heap and has_weka else 1)

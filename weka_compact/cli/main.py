@@ -25,9 +25,10 @@ from weka_compact.cli import (
     study,
     train,
 )
-from weka_compact.cli.console import say, warn
-from weka_compact.cli.repeats import WarnsOfRepeats
+from weka_compact.cli.command import CheckedCommand
+from weka_compact.cli.console import STANDARD_OUTPUT, say, warn
 from weka_compact.errors import WekaCompactError
+from weka_compact.storage import discard_unfinished, writing
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -53,7 +54,7 @@ for command in (
     machine.corpora,
     machine.doctor,
 ):
-    app.command(cls=WarnsOfRepeats)(command)
+    app.command(cls=CheckedCommand)(command)
 
 
 def _print_version(wanted: bool) -> None:
@@ -77,7 +78,8 @@ def run() -> int:
         try:
             app(prog_name="weka-compact")
         finally:
-            sys.stdout.flush()
+            with writing(STANDARD_OUTPUT):
+                sys.stdout.flush()
     except SystemExit as stop:
         return stop.code if isinstance(stop.code, int) else 0
     except KeyboardInterrupt:
@@ -102,9 +104,21 @@ def _tune_process() -> None:
     bytes(30 << 20)
 
 
+def _end_by(number: int, _: object) -> None:
+    """End as the signal would have ended the process, but leave no half-written file."""
+    discard_unfinished()
+    signal.signal(number, signal.SIG_DFL)
+    signal.raise_signal(number)
+    os._exit(128 + number)  # a container's first process outlives its own signal
+
+
 def main() -> None:
     """Run a command and leave at once, without waiting for any fit still running in Java."""
     signal.signal(signal.SIGINT, signal.default_int_handler)
+    for name in ("SIGTERM", "SIGHUP"):
+        number = getattr(signal, name, None)
+        if number and signal.getsignal(number) != signal.SIG_IGN:  # as it is under nohup
+            signal.signal(number, _end_by)
     _tune_process()
     for stream in (sys.stdin, sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper):  # users' words must pass in any locale
@@ -115,4 +129,5 @@ def main() -> None:
         say("Stopped. Earlier outputs are whole, and a study resumes if you run it again.")
     with contextlib.suppress(OSError):
         sys.stderr.flush()
+    discard_unfinished()
     os._exit(code)

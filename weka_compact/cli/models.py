@@ -8,9 +8,9 @@ from typing import TYPE_CHECKING, Annotated
 from typer import Argument, Option
 
 from weka_compact.cli import data_options, options
-from weka_compact.cli.console import progress, say, warn
+from weka_compact.cli.console import STANDARD_OUTPUT, progress, say, warn
 from weka_compact.errors import InputError
-from weka_compact.storage import atomic, check_output
+from weka_compact.storage import Output, OutputKind, atomic, check_outputs, writing
 
 if TYPE_CHECKING:
     import pyarrow as pa
@@ -25,11 +25,11 @@ CsvOut = Annotated[
 ]
 
 
-def check_csv_output(out: Path | None, inputs: Iterable[Path | None]) -> None:
-    """As `check_output`, and refuse a name under which other programs would not open CSV."""
-    check_output(out, inputs)
+def csv_output(out: Path | None, kind: OutputKind) -> Output:
+    """Refuses a name under which other programs would not open CSV."""
     if out and out.suffix.lower() in _NOT_CSV:
         raise InputError(f"This writes plain CSV, so name the file {out.with_suffix('.csv')}.")
+    return None if str(out) == "-" else out, kind
 
 
 def write_rows(out: Path | None, batches: "Iterable[pa.RecordBatch]") -> None:
@@ -37,7 +37,8 @@ def write_rows(out: Path | None, batches: "Iterable[pa.RecordBatch]") -> None:
     from weka_compact.files.output import write_csv
 
     if out is None or str(out) == "-":
-        write_csv(sys.stdout.buffer, batches)
+        with writing(STANDARD_OUTPUT):
+            write_csv(sys.stdout.buffer, batches)
         return
     with atomic(out) as scratch, scratch.open("wb") as sink:
         write_csv(sink, batches)
@@ -60,10 +61,11 @@ def predict(
     from weka_compact.bridge.warm_up import warm_up
 
     warm_up(brief=True)
+    from weka_compact.files.output import PREDICTIONS_FILE
     from weka_compact.models.file import load
     from weka_compact.workflows import predict as prediction
 
-    check_csv_output(out, [model_file, file])
+    check_outputs([csv_output(out, PREDICTIONS_FILE)], [model_file, file])
     model, table = load(model_file), reading.open(file)
     with progress(shown=out is not None or not sys.stdout.isatty()) as report:
         write_rows(out, prediction.predict(model, table, reading, say, warn, jobs, report))
@@ -71,10 +73,11 @@ def predict(
 
 def lexicon(model_file: data_options.ModelFile, out: CsvOut = None) -> None:
     """List a model's words with their scores and counts, highest score first, as CSV."""
+    from weka_compact.files.output import LEXICON_FILE
     from weka_compact.models.explanation import lexicon_table
     from weka_compact.models.file import load
 
-    check_csv_output(out, [model_file])
+    check_outputs([csv_output(out, LEXICON_FILE)], [model_file])
     write_rows(out, lexicon_table(load(model_file)).to_batches())
 
 
@@ -86,11 +89,10 @@ def export_model(
     heap: options.Heap = None,
 ) -> None:
     """Export a model's learner and its ARFF header, for WEKA's Explorer."""
-    from weka_compact.models.explorer import export_for_explorer
+    from weka_compact.models.explorer import explorer_files, explorer_outputs, export_for_explorer
     from weka_compact.models.file import load
 
-    files = out.with_suffix(".model"), out.with_suffix(".arff")
-    for file in files:
-        check_output(file, [model_file])
+    files = explorer_files(out)
+    check_outputs(explorer_outputs(*files), [model_file])
     export_for_explorer(load(model_file), *files)
     say(f"Wrote {files[0]} and {files[1]}.")

@@ -5,9 +5,10 @@ from typing import TYPE_CHECKING, Annotated
 
 from typer import Argument, Option
 
-from weka_compact.cli.console import say, show, warn
+from weka_compact.cli.console import say, show, show_line, warn
 from weka_compact.cli.study import study_report
 from weka_compact.errors import InputError
+from weka_compact.storage import check_outputs
 
 if TYPE_CHECKING:
     from weka_compact.studies.folder import ResultFolder
@@ -38,6 +39,9 @@ def report(
 
 
 def _of_study(folder: "ResultFolder", out: Path) -> list[Path]:
+    from weka_compact.studies.pages.files import report_outputs
+
+    check_outputs(report_outputs(out))
     found = study_report(folder)
     show(*found.summary())
     return found.write(out)
@@ -48,13 +52,15 @@ def _of_papers(folder: "ResultFolder", out: Path) -> list[Path]:
     from weka_compact.replication.page import report_page
     from weka_compact.replication.rerun import Replication
     from weka_compact.studies.claims import assess
-    from weka_compact.studies.pages.files import write_report
+    from weka_compact.studies.pages.files import PAGES, report_outputs, write_report
     from weka_compact.studies.pages.findings import claim_counts
     from weka_compact.studies.pages.overview import IMAGE, overview_image
     from weka_compact.studies.verdicts import count_verdicts
 
+    check_outputs(report_outputs(out, [*PAGES, IMAGE]))
     run = Replication.of(folder.results(papers()), folder.signature)
     files = write_report(report_page(run), {IMAGE: overview_image(run)}, out)
-    print(f"Verdicts: {count_verdicts(run.judged)}")
-    print(f"Claims: {claim_counts([assess(c, run) for paper in papers() for c in paper.claims])}")
+    show_line(f"Verdicts: {count_verdicts(run.judged)}")
+    claims = [assess(claim, run) for paper in papers() for claim in paper.claims]
+    show_line(f"Claims: {claim_counts(claims)}")
     return files

@@ -42,13 +42,14 @@ def study(
     from weka_compact.studies.cluster import runner_on
     from weka_compact.studies.folder import ResultFolder, check_folder
     from weka_compact.studies.outline import signature_of
+    from weka_compact.studies.pages.files import report_outputs
     from weka_compact.studies.store import FoldStore
     from weka_compact.studies.study import work_left
     from weka_compact.workflows.own_study import assemble
     from weka_compact.workflows.study_file import read_study
 
     declared, out = read_study(file, seed), out or Path("results", file.stem)
-    check_folder(out, [file, *declared.inputs()])
+    check_folder(out, [file, *declared.inputs()], report_outputs(out))
     with progress() as bar, runner_on(scheduler, jobs, FoldStore.within(out), bar) as runner:
         outline, experiments = assemble(declared, runner, say, warn)
         studies = [outline.study(experiments)]

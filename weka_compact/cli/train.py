@@ -8,7 +8,7 @@ from typer import Option
 
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import progress, say, warn
-from weka_compact.storage import check_output
+from weka_compact.storage import check_outputs
 
 if TYPE_CHECKING:
     from weka_compact.files.options import Labelling, Reading
@@ -28,12 +28,12 @@ def train(
     """Train a model on labelled text, and save it."""
     learning.start_java(once=True)
     from weka_compact.files.labelled import HOLD_BYTES, open_labelled
-    from weka_compact.models.file import save
+    from weka_compact.models.file import MODEL_FILE, save
     from weka_compact.studies.cluster import connect
     from weka_compact.workflows.train import train as train_model
     from weka_compact.workflows.training_set import sampling_note
 
-    check_output(out, [*files, *(learning.score_from or ())])
+    check_outputs([(out, MODEL_FILE)], [*files, *(learning.score_from or ())])
     with connect(scheduler) if scheduler else nullcontext() as cluster:
         each_file = cluster.map if cluster else None
         opened = open_labelled(files, reading, 0 if cluster else HOLD_BYTES, each_file)

@@ -3,6 +3,7 @@
 import warnings
 from collections.abc import Sequence
 from dataclasses import KW_ONLY, dataclass
+from types import SimpleNamespace
 from typing import Any, Self
 
 import numpy as np
@@ -18,6 +19,7 @@ from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import Labels, Texts, as_texts, read_labels
 from weka_compact.estimators.text import TextClassifier
 from weka_compact.files.words import listing
+from weka_compact.models.limits import checked
 from weka_compact.models.recipes import recipe_named
 from weka_compact.studies.runner import Runner
 
@@ -53,12 +55,13 @@ class AdaptedClassifier(TextClassifier):
     ) -> Self:
         """`sources` holds the texts and labels of each other domain, and `unlabelled` more of the
         target's text. All labels are the same two values."""
-        em = NaiveBayesEM(self.em_lambda, self.em_epsilon, self.em_iterations)
-        recipes = adapters(Tuning(em, self.min_domains, self.flip, self.target_weight))
+        given = SimpleNamespace(**vars(self) | checked(vars(self)))
+        em = NaiveBayesEM(given.em_lambda, given.em_epsilon, given.em_iterations)
+        recipes = adapters(Tuning(em, given.min_domains, given.flip, given.target_weight))
         labels, material = _material(X, y, sources, unlabelled, self.positive)
         self.method_, self.scores_ = self.method, {}
         if self.method == "auto":
-            self.method_, ranked, _ = choose(material, recipes, Runner(), self.folds, self.seed)
+            self.method_, ranked, _ = choose(material, recipes, Runner(), given.folds, given.seed)
             self.scores_ = {r.key.method: r.measures["accuracy"].value for r in ranked}
         recipe = recipe_named(self.method_, recipes)
         self.model_, self.labels_ = adapting.adapt(material, recipe), labels

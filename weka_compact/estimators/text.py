@@ -28,6 +28,7 @@ from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models import file
 from weka_compact.models.coverage import median_words
 from weka_compact.models.explanation import Explanation, explain
+from weka_compact.models.limits import checked
 from weka_compact.models.methods import Supervised
 from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
@@ -52,8 +53,8 @@ class _Parameters:
     def _prepare(
         self, X: Texts, y: Any, learner: str | None = None
     ) -> tuple[Recipe, Supervised, Labels, Documents]:
-        numbers = {name: getattr(self, name) for name in ("bins", "min_count", "min_documents")}
-        whole = {name: int(n) for name, n in numbers.items() if n is not None}
+        numbers = checked(vars(self))
+        whole = {name: numbers.get(name) for name in ("bins", "min_count", "min_documents")}
         recipe = preset_named(self.preset).changed(
             score=self.word_score, tokeniser=self.tokeniser, learner=learner, **whole
         )
@@ -153,7 +154,9 @@ class CompactClassifier(_Parameters, TextClassifier):
 
     def fit(self, X: Texts, y: Any) -> Self:
         recipe, method, labels, data = self._prepare(X, y, self.learner)
-        chosen = learner_sample(shuffled(len(data), self.seed), data.labels, self.learner_rows)
+        numbers = vars(self) | checked(vars(self))
+        order = shuffled(len(data), numbers["seed"])
+        chosen = learner_sample(order, data.labels, numbers["learner_rows"])
         sample = data.rows(chosen)
         about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
         self.model_ = method.fit(sample, method.features.fit(data)).model(recipe.analyser(), about)

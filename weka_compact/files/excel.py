@@ -23,7 +23,13 @@ def read_excel(
     def rows_of(name: str, most: int | None) -> Iterator[list[str]]:
         if name in extents:
             extents[name].check(f"The sheet {name!r} of {path}")
-        values = book.get_sheet_by_name(name).to_python(nrows=most)
+        try:
+            values = book.get_sheet_by_name(name).to_python(nrows=most)
+        except OverflowError:
+            raise InputError(
+                f"The sheet {name!r} of {path} has a number that is too large for its cell's "
+                "format of a date or duration. Format that column as a number, or save it as CSV."
+            ) from None
         return ([as_text(value) for value in row] for row in values)
 
     try:

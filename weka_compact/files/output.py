@@ -1,27 +1,62 @@
 """CSV that is safe to open in a spreadsheet."""
 
+import io
 import re
 from collections.abc import Iterable
+from csv import Error as CsvError
+from csv import reader
 from typing import BinaryIO
 
 import pyarrow as pa
 import pyarrow.compute as pc
 from pyarrow import csv
 
+from weka_compact.report.terminal import harmless_lines
+from weka_compact.storage import OutputKind
 from weka_compact.text.arrays import strings
 
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
 
 
+def _headed(name: str, pattern: str) -> OutputKind:
+    """CSV whose column names, each followed by a NUL, match the pattern."""
+
+    def recognises(head: bytes) -> bool:
+        try:
+            names = next(reader(io.StringIO(head.decode("utf-8-sig", "replace"), newline="")), [])
+        except CsvError:
+            return False
+        return bool(re.search(pattern, "".join(f"{name}\0" for name in names)))
+
+    return OutputKind(name, recognises)
+
+
+_CHANCES = r"(p_[^\0]*\0){2,}"
+PREDICTIONS_FILE = _headed(
+    "a file of predictions",
+    rf"\0prediction( \(\d+\))?\0{_CHANCES}\Z"  # predict's, and then evaluate's
+    rf"|^row\0fold\0label\0prediction\0{_CHANCES}(margin\0)?(round\0)?text\0\Z",
+)
+LEXICON_FILE = _headed(
+    "a lexicon", r"^word\0(score(_[^\0]*)?\0)+(bin\0positive\0negative\0)?documents\0\Z"
+)
+
+
 def write_csv(sink: BinaryIO, batches: Iterable[pa.RecordBatch]) -> None:
-    """Write each batch as it comes, in UTF-8, under the first one's column names."""
+    """Write each batch as it comes, in UTF-8, under the first one's column names.
+
+    A terminal is shown control characters as escapes. Anything else gets them as they are.
+    """
     for place, batch in enumerate(batches):
         names = _as_text(strings(batch.schema.names)).to_pylist()
         safe = pa.RecordBatch.from_arrays([_as_text(cells) for cells in batch.columns], names)
         written = pa.BufferOutputStream()
         csv.write_csv(safe, written, csv.WriteOptions(include_header=place == 0))
-        sink.write(written.getvalue())
+        data = written.getvalue()
+        if sink.isatty():
+            data = harmless_lines(str(data, "utf-8", "replace")).encode()
+        sink.write(data)
         sink.flush()
 
 

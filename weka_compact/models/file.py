@@ -29,13 +29,15 @@ from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.models.soundness import Soundness
-from weka_compact.storage import atomic
+from weka_compact.storage import OutputKind, atomic, check_outputs
 from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Analyser
 
 # Step n rewrites `model.json` of format n + 1 as that of the next. It may read the zip's members.
 MIGRATIONS: list[Callable[[dict[str, Any], zipfile.ZipFile], dict[str, Any]]] = []
 FORMAT = 1 + len(MIGRATIONS)
+# A zip whose first member is the encoder's, which a truncated model still is.
+MODEL_FILE = OutputKind.starting("a model", rb"PK\x03\x04.{26}encoder/[\w/]+\.npy")
 _ENCODERS = Lexicon, Vocabulary, Plus, PlusLexicon, Member, MemberScores
 KINDS = {
     k.__name__: k for k in (Model, Analyser, *_ENCODERS, WekaPredictor, Hyperplane, NaiveBayes)
@@ -44,6 +46,7 @@ KINDS = {
 
 def save(model: Model, path: Path) -> None:
     """Write the model atomically. The same model always gives the same bytes."""
+    check_outputs([(path, MODEL_FILE)])
     with atomic(path) as scratch, zipfile.ZipFile(scratch, "w") as archive:
         head = {"format": FORMAT, "weka_compact": __version__, "model": _pack(model, "", archive)}
         _write(archive, members.HEAD, json.dumps(head, indent=1, ensure_ascii=False).encode())

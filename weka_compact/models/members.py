@@ -2,6 +2,7 @@
 
 import io
 import math
+import os
 import tokenize
 import zipfile
 from collections.abc import Iterator
@@ -38,7 +39,7 @@ def opened(path: Path) -> Iterator[zipfile.ZipFile]:
         kinds = {member.compress_type for member in archive.infolist()}
         if kinds - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:  # the others unpack without a bound
             raise zipfile.BadZipFile("another compression")
-        if excess := over_limit(archive, path.stat().st_size):
+        if excess := over_limit(archive, os.fstat(file.fileno()).st_size):
             raise InputError(f"{path} {excess}. Make a new one with `weka-compact train`.")
         yield archive
 

@@ -1,12 +1,26 @@
 """Blocks as plain text, whose tables are aligned and never wrapped or cut."""
 
+import re
 from collections.abc import Iterator, Sequence
 
 from weka_compact.report.document import Block, Command, Paragraph, Section, Table, Tiles, walk
 
+# Control characters, line separators, overrides of the writing direction, and undecoded bytes.
+_ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
+
+
+def harmless(text: str) -> str:
+    """One line, with whatever a terminal would act on spelt as an escape, such as \\x1b."""
+    return _ACTIVE.sub(lambda found: ascii(found[0])[1:-1], text)
+
+
+def harmless_lines(text: str, indent: str = "") -> str:
+    """The same for text that may have several lines. Those after the first get the `indent`."""
+    return f"\n{indent}".join(map(harmless, text.split("\n")))
+
 
 def to_text(blocks: Sequence[Block]) -> str:
-    return "".join(f"{line}\n" for _, block in walk(blocks) for line in _lines(block))
+    return "".join(f"{harmless(line)}\n" for _, block in walk(blocks) for line in _lines(block))
 
 
 def _lines(block: Block) -> Iterator[str]:
@@ -17,7 +31,7 @@ def _lines(block: Block) -> Iterator[str]:
         case Paragraph():
             yield f"{block.lead} {block.text}".lstrip()
         case Command():
-            yield f"  {block.text}"
+            yield from (f"  {line}" for line in block.text.splitlines())
         case Tiles():
             yield ", ".join(f"{value} {label}" for value, label in block.items)
         case _:
@@ -27,7 +41,7 @@ def _lines(block: Block) -> Iterator[str]:
 
 
 def _grid(table: Table) -> Iterator[str]:
-    lines = [list(map(str, row)) for row in (table.columns, *table.rows)]
+    lines = [[harmless(str(cell)) for cell in row] for row in (table.columns, *table.rows)]
     widths = [max(map(len, cells)) for cells in zip(*lines, strict=True)]
     lines.insert(1, ["-" * width for width in widths])
     for line in lines:

@@ -19,10 +19,13 @@ from weka_compact.bridge.training import train
 from weka_compact.errors import InputError
 from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Supervised
-from weka_compact.storage import write_text
+from weka_compact.storage import Output, OutputKind, check_outputs, write_text
 from weka_compact.studies.jobs import Job, short_digest
 
 TRAINING, TEST, SCRIPT = "train.arff", "test.arff", "repeat.sh"
+_SIGNATURE = OutputKind.starting("an export's signature", rb'\{\s*"weka_compact": "')
+_ROWS = OutputKind.starting("an exported fold", rb"@relation '[^\n]*'\n\n@attribute '")
+_SCRIPT = OutputKind.starting("an exported script", rb'#!/bin/sh\ncd -- "\$\(dirname -- ')
 
 
 def obstacle(job: Job) -> str | None:
@@ -37,16 +40,28 @@ def job_folder(job: Job, out: Path, name: str) -> Path:
     return out / f"{name}_{short_digest([job.signature, job.folds[0].digest])[:8]}"
 
 
+def _place(folder: Path, number: int) -> Path:
+    return folder / f"fold-{number:03}"
+
+
+def _outputs(folder: Path, folds: int) -> Iterator[Output]:
+    yield folder / "signature.json", _SIGNATURE
+    for number in range(folds):
+        for name, kind in ((TRAINING, _ROWS), (TEST, _ROWS), (SCRIPT, _SCRIPT)):
+            yield _place(folder, number) / name, kind
+
+
 def export_job(
     job: Job, folder: Path, folds: int | None = None, sparse: bool | None = None
 ) -> Iterator[Path]:
     """Write the job's first `folds` folds, and yield the folder of each once it is whole."""
     if reason := obstacle(job):
         raise InputError(f"{job.name} cannot be exported. {reason}")
-    write_text(folder / "signature.json", json.dumps(job.signature, indent=2) + "\n")
     chosen = job.folds[:folds]
+    check_outputs(_outputs(folder, len(chosen)))
+    write_text(folder / "signature.json", json.dumps(job.signature, indent=2) + "\n")
     for number, fold in enumerate(chosen):
-        place = folder / f"fold-{number:03}"
+        place = _place(folder, number)
         _export_fold(job, fold, place, sparse)
         yield place
         needed, free = fold_bytes(place) * (len(chosen) - number - 1), shutil.disk_usage(place).free

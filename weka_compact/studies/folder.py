@@ -25,7 +25,7 @@ from weka_compact.bridge.runtime import find_java
 from weka_compact.errors import InputError, WekaCompactError
 from weka_compact.files.output import inert, write_csv
 from weka_compact.parallel import cores
-from weka_compact.storage import atomic, check_output, write_text
+from weka_compact.storage import Output, OutputKind, atomic, check_outputs, clear_litter, write_text
 from weka_compact.studies.code import code_digest
 from weka_compact.studies.folder_format import FORMAT, from_json, to_json
 from weka_compact.studies.jobs import short_digest
@@ -34,12 +34,10 @@ from weka_compact.studies.run import Run
 from weka_compact.studies.runner import Runner
 from weka_compact.studies.study import Study, run_study, with_derived
 
-# What a run and its report write at the top of a folder.
-FILES = (
-    *("signature.json", "results.csv", "measures.csv", "comparisons.csv", "ranks.csv"),
-    *("report.html", "report.md", "tables.tex", "overview.png"),
-    *(f"ranks-{measure}.png" for measure in ("accuracy", "auc", "mse")),
-)
+_SIGNATURE = OutputKind.starting("a result folder's signature", rb'\{\s*"format": \d+,\s*"id": "')
+_TABLE = OutputKind.starting("a table of results", rb"source,table,dataset,task,method,setting,")
+_TABLES = "results.csv", "measures.csv", "comparisons.csv"
+_SUBFOLDERS = "experiments", "predictions", "folds"
 
 
 def sign(weka: str, settings: dict[str, Any], overrides: dict[str, Any], **more: Any) -> dict:
@@ -73,7 +71,7 @@ class ResultFolder:
     @classmethod
     def create(cls, path: Path, signature: dict, warn: Callable[[str], None]) -> "ResultFolder":
         """Make this the folder's current signature."""
-        if (path / "signature.json").exists():
+        if _is_signed(path):
             earlier = cls.open(path).signature
             if _identity(earlier) == _identity(signature):  # format 1 made its ids otherwise
                 signature = {**signature, "id": earlier["id"]}
@@ -202,18 +200,24 @@ class ResultFolder:
             raise WekaCompactError("Nothing was measured, as none of the data is at hand.")
 
 
-def check_folder(path: Path, inputs: Iterable[Path | None] = ()) -> None:
-    """Refuse, before any work, a folder in which a run would replace someone else's file."""
+def _is_signed(path: Path) -> bool:
+    return (file := path / "signature.json").is_file() and file.stat().st_size > 0
+
+
+def check_folder(
+    path: Path, inputs: Iterable[Path | None] = (), others: Iterable[Output] = ()
+) -> None:
+    """`check_outputs` for a result folder, and the `others` that the same run writes."""
     if path.exists() and not path.is_dir():
         raise InputError(f"{path} is a file. Give --out a folder.")
-    inputs, ours = list(inputs), (path / "signature.json").exists() and ResultFolder.open(path)
-    for file in (path / name for name in FILES):
-        check_output(file, inputs)
-        if not ours and file.is_file() and file.stat().st_size:
-            raise InputError(
-                f"{path} is not a result folder, and its {file.name} would be replaced. Give --out "
-                "a new or empty folder."
-            )
+    own = [(path / "signature.json", _SIGNATURE), *((path / name, _TABLE) for name in _TABLES)]
+    # The files in there are named by digests, so it is enough that one could be made.
+    within = [(path / name / "any", _TABLE) for name in _SUBFOLDERS]
+    check_outputs([*own, *within, *others], inputs)
+    if _is_signed(path):
+        ResultFolder.open(path)
+    for folder in (each for name in _SUBFOLDERS for each in path.glob(f"{name}/*/")):
+        clear_litter(folder)
 
 
 def csv_text(columns: Sequence[str], rows: Iterable[Sequence[Any]]) -> str:

@@ -1,7 +1,6 @@
 """Finished folds on disk, filed by what produced them, so a changed setting finds none."""
 
 import json
-import zipfile
 from dataclasses import dataclass
 from pathlib import Path
 
@@ -11,6 +10,17 @@ from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Outcome
 from weka_compact.storage import atomic
 from weka_compact.studies.jobs import Job, short_digest
+
+
+def _fits(outcome: Outcome, documents: int, classes: int) -> bool:
+    predicted, chances, margins = outcome.predicted, outcome.probabilities, outcome.margins
+    return (
+        (predicted.shape, predicted.dtype.kind) == ((documents,), "i")
+        and bool(((predicted >= 0) & (predicted < classes)).all())
+        and (chances.shape, chances.dtype.kind) == ((documents, classes), "f")
+        and (margins is None or (margins.shape, margins.dtype.kind) == ((documents,), "f"))
+        and all(isinstance(fact, int | float) for fact in outcome.facts.values())
+    )
 
 
 @dataclass(frozen=True)
@@ -29,9 +39,15 @@ class FoldStore:
         """The kept outcome, or None if there is none or it is damaged and must be run again."""
         try:
             with self.path(job, fold).open("rb") as file, np.load(file) as kept:
-                facts = json.loads(str(kept["facts"]))
-                return Outcome(kept["predicted"], kept["probabilities"], kept.get("margins"), facts)
-        except (OSError, EOFError, KeyError, ValueError, zipfile.BadZipFile):
+                # A damaged list of members can hide one, and only a whole read checks a checksum.
+                entries = kept.zip.infolist()
+                if kept.zip.testzip() or any(entry.comment for entry in entries):
+                    return None
+                arrays = {name: kept[name] for name in kept}
+            facts = json.loads(str(arrays.pop("facts")))
+            outcome = Outcome(**arrays, facts=facts)
+            return outcome if _fits(outcome, len(fold.test), len(job.data.classes)) else None
+        except Exception:  # zipfile and numpy meet damage with errors of a dozen classes
             return None
 
     def save(self, job: Job, fold: Fold, outcome: Outcome) -> None:

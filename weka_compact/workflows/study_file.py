@@ -22,6 +22,7 @@ import data_prep
 from weka_compact.bridge.releases import BUNDLED
 from weka_compact.errors import InputError, unknown_name
 from weka_compact.files.options import Labelling, Reading
+from weka_compact.models.limits import checked
 from weka_compact.models.recipes import Options, preset_named, recipe_named
 from weka_compact.studies.estimates import ORDINAL_MEASURES
 from weka_compact.studies.outline import Expected, Role
@@ -30,6 +31,7 @@ MAX_BYTES = 1_000_000
 MAX_METHODS = 200
 MAX_DATASETS = 200
 MAX_SIZES = 50
+MAX_DEPTH = 20
 METRICS = ("accuracy", "auc", "fair-auc", *ORDINAL_MEASURES, "features")
 
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
@@ -97,7 +99,7 @@ class DeclaredStudy:
     expected: list[Expected]
 
     def located(self, name: str) -> Path:
-        return self.path.parent / Path(name).expanduser()
+        return self.path.parent / os.path.expanduser(name)  # noqa: PTH111 (Path raises on ~typo)
 
     def files(self, origin: Origin) -> list[Path]:
         return [*map(self.located, filter(None, (*origin.file, origin.test, *origin.score_from)))]
@@ -138,11 +140,13 @@ def _typed(name: str, value: Any, kind: Any) -> Any:
     elif name in ("label", "sheet", "group", "weka", "value", "ci95"):
         value = spelt(value)
     try:
-        return msgspec.convert(float(value) if type(value) is Decimal else value, kind)
+        value = msgspec.convert(float(value) if type(value) is Decimal else value, kind)
     except msgspec.ValidationError as error:
         raise InputError(
             f"{name} cannot be {value!s:.60}. {error}.".replace(" | null", "")
         ) from None
+    checked({name: value})
+    return value
 
 
 def _keys(table: dict[str, Any], known: dict[str, Any]) -> dict[str, Any]:
@@ -241,6 +245,19 @@ def _expected(table: dict[str, Any], datasets: dict, methods: dict) -> Expected:
     return Expected(**values)
 
 
+def _check_values(value: Any, depth: int = 0) -> None:
+    """tomllib lets through what could be neither printed nor used as a name."""
+    if depth > MAX_DEPTH:
+        raise ValueError("it nests too deeply")
+    if type(value) is int and value.bit_length() > 64:
+        raise ValueError("a whole number has more than 64 bits")
+    if isinstance(value, str) and "\0" in value:
+        raise ValueError("a text holds the character U+0000")
+    if isinstance(value, dict | list):
+        for item in value.values() if isinstance(value, dict) else value:
+            _check_values(item, depth + 1)
+
+
 def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
     if not path.is_file():
         raise InputError("There is no such study file. docs/studies.md has an example.")
@@ -248,7 +265,9 @@ def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
         raise InputError("A study file may have 1 MB at most. Give the TOML file, not the data.")
     try:
         text = path.read_text("utf-8-sig")
-        return text, tomllib.loads(text, parse_float=Decimal)
+        table = tomllib.loads(text, parse_float=Decimal)
+        _check_values(table)
+        return text, table
     except UnicodeError:
         raise InputError("It is not in UTF-8, as a study file must be. Save it so.") from None
     except (ValueError, ArithmeticError, RecursionError) as error:
