@@ -51,6 +51,11 @@ def test_a_parameter_past_its_limit_is_refused(kind, value):
             kind(**{name: value}).fit(["good", "bad"], [1, 0])
 
 
+def test_a_heap_beyond_any_number_is_refused(cli, monkeypatch):
+    monkeypatch.setenv("WEKA_COMPACT_HEAP", "")
+    assert "--heap is more than" in cli("doctor", "--heap", "9" * 400 + "g", code=1).err
+
+
 def test_a_grids_numbers_pass_and_a_fraction_is_not_rounded():
     assert checked({"bins": np.int64(5), "folds": 3.0, "seed": None}) == {"bins": 5, "folds": 3}
     with pytest.raises(InputError, match="whole number"):

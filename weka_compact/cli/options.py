@@ -8,6 +8,8 @@ from typing import Annotated, Any
 
 from typer import Option
 
+from weka_compact.errors import InputError
+
 CommandFunction = Callable[..., None]
 
 
@@ -37,7 +39,10 @@ def _set_heap(size: str | None) -> str | None:
         from weka_compact.bridge.runtime import HEAP_VARIABLE, requested_heap
 
         os.environ[HEAP_VARIABLE] = size
-        requested_heap()
+        try:
+            requested_heap()
+        except OverflowError:
+            raise InputError("--heap is more than any machine has. Write 512m or 4g.") from None
     return size
 
 

@@ -3,6 +3,7 @@
 import io
 import math
 import os
+import shutil
 import tokenize
 import zipfile
 from collections.abc import Iterator
@@ -57,8 +58,13 @@ def over_limit(archive: zipfile.ZipFile, packed: int) -> str | None:
 
 
 def read_bytes(archive: zipfile.ZipFile, name: str) -> bytes:
-    with archive.open(name) as member:
-        return b"".join(iter(lambda: member.read(_STEP), b""))
+    with archive.open(name) as member, io.BytesIO() as whole:
+        assert isinstance(member, zipfile.ZipExtFile)
+        large = archive.getinfo(name).file_size > ANY_RATIO_BYTES
+        if large and name.endswith("serialised.bin") and not member.peek(2).startswith(b"\xac\xed"):
+            raise ValueError("not a Java object")
+        shutil.copyfileobj(member, whole, _STEP)
+        return whole.getvalue()
 
 
 def read_array(archive: zipfile.ZipFile, name: str, hollow: bool = False) -> np.ndarray:

@@ -112,7 +112,7 @@ class Soundness:
             self._array(predictor.labels, (rows,), "i", 0, len(classes) - 1)
             _need(rows, predictor.rows.shape == (rows, width))
             cells = predictor.rows.data if sp.issparse(predictor.rows) else predictor.rows
-            self._array(cells, cells.shape, "if")
+            self._array(cells, np.shape(cells), "if")
         else:
             _need(len(classes) == 2)
             self._plane(predictor, width)

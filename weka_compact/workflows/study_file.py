@@ -8,6 +8,7 @@ import os
 import re
 import tomllib
 import typing
+import unicodedata
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
@@ -34,6 +35,9 @@ MAX_SIZES = 50
 MAX_DEPTH = 20
 METRICS = ("accuracy", "auc", "fair-auc", *ORDINAL_MEASURES, "features")
 
+# tomllib's memory grows with the square of a key's parts.
+_KEY_PART = r"""(?:[\w-]+|"(?:[^"\\\n]|\\.)*"|'[^'\n]*')"""
+_DEEP_KEY = re.compile(rf"(?m)(?:^|[\[{{,])(?:[ \t]*{_KEY_PART}[ \t]*\.){{{MAX_DEPTH}}}")
 _Count = Annotated[int, Meta(ge=1, le=10**9)]
 _Texts = tuple[str, ...]
 
@@ -142,9 +146,8 @@ def _typed(name: str, value: Any, kind: Any) -> Any:
     try:
         value = msgspec.convert(float(value) if type(value) is Decimal else value, kind)
     except msgspec.ValidationError as error:
-        raise InputError(
-            f"{name} cannot be {value!s:.60}. {error}.".replace(" | null", "")
-        ) from None
+        shown = f'the text "{value:.60}"' if isinstance(value, str) else f"{value!s:.60}"
+        raise InputError(f"{name} cannot be {shown}. {error}.".replace(" | null", "")) from None
     checked({name: value})
     return value
 
@@ -265,15 +268,25 @@ def _parsed(path: Path) -> tuple[str, dict[str, Any]]:
         raise InputError("A study file may have 1 MB at most. Give the TOML file, not the data.")
     try:
         text = path.read_text("utf-8-sig")
+        if _DEEP_KEY.search(text):
+            raise ValueError("it nests too deeply")
         table = tomllib.loads(text, parse_float=Decimal)
         _check_values(table)
         return text, table
     except UnicodeError:
         raise InputError("It is not in UTF-8, as a study file must be. Save it so.") from None
     except (ValueError, ArithmeticError, RecursionError) as error:
-        raise InputError(
-            f"It is not valid TOML: {error}. docs/studies.md has an example."
-        ) from None
+        raise InputError(f"It is not valid TOML: {error}. {_advice(text, str(error))}") from None
+
+
+def _advice(text: str, error: str) -> str:
+    """Text copied from a page or a word processor has signs that only look right."""
+    if place := re.search(r"line (\d+), column (\d+)", error):
+        sign = text.split("\n")[int(place[1]) - 1][int(place[2]) - 1 :][:1]
+        if not sign.isascii():
+            name = unicodedata.name(sign, "unknown sign").lower()
+            return f"There is a {name} there. Type a plain space, quote or letter in its place."
+    return "docs/studies.md has an example."
 
 
 def _named(kind: str, tables: dict[str, Any], most: int) -> None:
