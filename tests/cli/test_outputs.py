@@ -8,6 +8,7 @@ import pytest
 
 from weka_compact import CompactClassifier
 from weka_compact.bridge.jvm import java_class
+from weka_compact.bridge.warm_up import warm_up
 from weka_compact.errors import InputError
 from weka_compact.files.output import LEXICON_FILE, PREDICTIONS_FILE
 from weka_compact.report.plots import png
@@ -38,6 +39,12 @@ OTHERS = [
     ("reproduce products --out .", "results.csv signature.json folds"),
     ("report results --out .", "report.md overview.png"),
 ]
+
+
+@pytest.fixture(autouse=True, scope="module")
+def java():
+    """A refused command would leave Java starting in the background while other tests begin."""
+    warm_up("smo").join()
 
 
 @pytest.fixture(autouse=True)
