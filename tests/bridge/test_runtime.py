@@ -102,7 +102,13 @@ def test_heap_sizes_are_read_as_people_write_them(monkeypatch, text, option):
 
 
 @pytest.mark.parametrize(
-    ("text", "cause"), [("8m", "too little"), ("999999g", "more than"), ("4", "not understood")]
+    ("text", "cause"),
+    [
+        ("8m", "too little"),
+        ("999999g", "more than"),
+        ("4", "not understood"),
+        ("9" * 400 + "g", "not understood"),
+    ],
 )
 def test_an_impossible_heap_is_refused_before_java_starts(monkeypatch, text, cause):
     monkeypatch.setenv(HEAP_VARIABLE, text)

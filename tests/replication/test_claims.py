@@ -2,6 +2,7 @@ import math
 
 import numpy as np
 import pytest
+from scipy.stats import combine_pvalues
 
 from weka_compact.replication.catalogue import papers
 from weka_compact.replication.gaudette.experiments import BIN_COUNTS, BINARY_TASKS, STUDY_LEARNERS
@@ -141,6 +142,31 @@ def test_methods_meet_on_shared_folds_with_both_t_tests(world):
     # With 2 degrees of freedom, p = 1 − t/√(t² + 2). Here t is √12, and 3 when corrected.
     row = ["french", Badge("within noise"), "0.620", "0.600", "+0.0200", "0.074", "0.095", "3"]
     assert (finding.status, finding.evidence.rows) == ("unclear", [row])
+
+
+def put_leads(world, tasks, lead):
+    """Ten folds on which compact features lead by that much, give or take 0.02."""
+    for task in tasks:
+        world.put(f"{task} compact", {"accuracy": [0.8 + lead + 0.02, 0.8 + lead - 0.02] * 5})
+        world.put(f"{task} bow", {"accuracy": [0.8] * 10})
+
+
+AMAZON = [f"6.1 amazon-{name} binary" for name in ("books", "dvd", "electronics", "kitchen", "all")]
+
+
+@pytest.mark.parametrize(("lead", "status"), [(0.015, "holds"), (0.0095, "unclear")])
+def test_leads_within_noise_count_together_and_shared_documents_once(world, lead, status):
+    put_leads(world, AMAZON, lead)
+    finding = assess(claim_of("Amazon"), world.run)
+    [p] = {float(row[-2]) for row in finding.evidence.rows}
+    four, five = (2 * combine_pvalues([p / 2] * n, "stouffer").pvalue for n in (4, 5))
+    assert five < 0.05 < p
+    assert (finding.status, four < 0.05) == (status, status == "holds")
+
+
+def test_two_tasks_of_one_corpus_are_no_more_evidence_than_one(world):
+    put_leads(world, [f"6.14 congress-{name} binary" for name in ("segment", "speaker")], 0.018)
+    assert assess(claim_of("Congress"), world.run).status == "unclear"
 
 
 def test_a_lead_that_only_the_plain_test_finds_is_unclear_and_says_so(world):

@@ -98,7 +98,7 @@ def requested_heap() -> int | None:
     text = os.environ.get(HEAP_VARIABLE, "").strip()
     if not text:
         return None
-    size = re.fullmatch(r"(\d+(?:\.\d+)?) ?([kmg])i?b?", text.lower())
+    size = re.fullmatch(r"(\d{1,15}(?:\.\d+)?) ?([kmg])i?b?", text.lower())
     if not size:
         raise InputError(f"The heap size {text!r} is not understood. Write --heap 512m or 4g.")
     heap = int(float(size[1]) * 1024 ** ("kmg".index(size[2]) + 1))

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from typing import Literal
 
 import numpy as np
+from scipy.special import ndtr, ndtri
 
 from weka_compact.formatting import number
 from weka_compact.report.document import Badge, Cell
@@ -19,6 +20,7 @@ Status = Literal["holds", "fails", "unclear", "untested"]
 # A truth is 1 if clearly so, −1 if clearly not, and 0 within noise. `min` is "and", `max` is "or".
 _STATUSES: dict[int, Status] = {1: "holds", -1: "fails", 0: "unclear"}
 REDRAWS = 1000
+OVERALL = " Where single cases are within noise, it holds if their leads together are beyond it."
 _VERDICTS: dict[str, tuple] = {
     "better": ("better", "good"),
     "worse": ("worse", "bad"),
@@ -70,6 +72,17 @@ class Lookup:
         if any(p * len(duels) < SIGNIFICANT for p in lost):
             return -1
         return int(all(self.leads(duel) > 0 for duel in duels))
+
+    def leads_overall(self, corpora: Iterable[Collection[Comparison]]) -> bool:
+        """Whether the first result leads beyond noise over independent corpora, by Stouffer's
+        method. The cases of one corpus share documents, so they count once, by their mean z."""
+
+        def z(duel: Comparison) -> float:
+            p = duel.p_strict if self.strict else duel.p
+            return float(-np.sign(duel.lead) * ndtri(max(p, 1e-300) / 2))
+
+        each = [np.mean([*map(z, duels)]) for duels in corpora]
+        return bool(2 * ndtr(-sum(each) / math.sqrt(len(each))) < SIGNIFICANT)
 
     def gains_little(self, duel: Comparison, margin: float) -> int:
         """The truth of "the first result gains nothing": −1 for a clear gain, and 1 only if one of
@@ -157,6 +170,13 @@ def assess(claim: Claim, run: Run) -> Finding:
 def at_least(count: float, truths: Iterable[int]) -> int:
     """The truth of "at least `count` of these are so"."""
     return sorted(truths, reverse=True)[math.ceil(count) - 1]
+
+
+def by_corpus(duels: Iterable[Comparison]) -> list[list[Comparison]]:
+    found: dict[str, list[Comparison]] = {}
+    for duel in duels:
+        found.setdefault(duel.a.key.dataset, []).append(duel)
+    return [*found.values()]
 
 
 def nearly_always(outcomes: np.ndarray) -> int:

@@ -13,7 +13,16 @@ from weka_compact.replication.aue_gamon.summary import (
     short,
 )
 from weka_compact.replication.aue_gamon.sweeps import LAMBDAS, lambda_key
-from weka_compact.studies.claims import Claim, Evidence, Lookup, at_least, by_duels, record
+from weka_compact.studies.claims import (
+    OVERALL,
+    Claim,
+    Evidence,
+    Lookup,
+    at_least,
+    by_corpus,
+    by_duels,
+    record,
+)
 from weka_compact.studies.comparison import SIGNIFICANT, Comparison, compare
 from weka_compact.studies.result import Result
 
@@ -111,6 +120,7 @@ def _each_target(
 def _hundred_labels_help(lookup: Lookup) -> Evidence:
     duels = _each_target(lookup, ("ensemble", 100), ("ensemble", 50), "accuracy")
     truth = at_least(0.75 * len(duels), map(lookup.leads, duels.values()))
+    truth = truth or int(lookup.leads_overall(by_corpus(duels.values())))
     return by_duels(truth, f"100 labels lead {record(duels.values())}.", duels, "100 labels", "50")
 
 
@@ -174,7 +184,7 @@ CLAIMS = (
     Claim(
         "5.3",
         "The ensemble gains from 100 target labels in place of 50",
-        "It is more accurate with 100 on at least three quarters of the targets.",
+        f"It is more accurate with 100 on at least three quarters of the targets.{OVERALL}",
         _hundred_labels_help,
     ),
     Claim(

@@ -16,7 +16,15 @@ from weka_compact.replication.gaudette.experiments import (
 )
 from weka_compact.replication.gaudette.names import BOOK_CURVES, METHOD_NAMES, curve_key
 from weka_compact.replication.gaudette.word_ratios import REPEATED, STRONG, WORD_RATIOS
-from weka_compact.studies.claims import Claim, Evidence, Lookup, Untested, at_least
+from weka_compact.studies.claims import (
+    OVERALL,
+    Claim,
+    Evidence,
+    Lookup,
+    Untested,
+    at_least,
+    by_corpus,
+)
 from weka_compact.studies.comparison import SIGNIFICANT, compare
 from weka_compact.studies.result import Key
 
@@ -38,11 +46,20 @@ def _always_ahead(keys: Sequence[Key], measure: str, lookup: Lookup) -> Evidence
     return evidence(lookup.always_leads(duels), duels)
 
 
+def _ahead_overall(keys: Sequence[Key], lookup: Lookup) -> Evidence:
+    duels = against(lookup, keys, "accuracy")
+    # amazon-all is the four domains again, and both Congress tasks are the same speeches.
+    apart = [duel for duel in duels if duel.a.key.dataset != "amazon-all"]
+    corpora = [apart] if keys[0].dataset.startswith("congress") else by_corpus(apart)
+    return evidence(lookup.always_leads(duels) or int(lookup.leads_overall(corpora)), duels)
+
+
 def _bow_wins_on_films(lookup: Lookup) -> Evidence:
     keys = [key._replace(method="bow") for key in _compact("6.8", "6.9")]
     duels = against(lookup, keys, "accuracy", "compact")
     *authors, polarity = map(lookup.leads, duels)
-    return evidence(min(polarity, at_least(3, authors)), duels, "bag of words")
+    truth = min(polarity, at_least(3, authors)) or int(lookup.leads_overall(by_corpus(duels)))
+    return evidence(truth, duels, "bag of words")
 
 
 def _mse_is_mixed(lookup: Lookup) -> Evidence:
@@ -112,11 +129,12 @@ def _repeated_words_are_topical(lookup: Lookup) -> Evidence:
 
 
 def _more_accurate(where: str, on: str, tasks: str, *tables: str) -> Claim:
+    keys = _compact(*tables)
     return Claim(
         where,
         f"Compact features are more accurate than bag of words on {on}",
-        f"Their mean accuracy is the higher on {tasks}.",
-        partial(_always_ahead, _compact(*tables), "accuracy"),
+        f"Their mean accuracy is the higher on {tasks}.{OVERALL * (len(keys) > 1)}",
+        partial(_ahead_overall, keys),
     )
 
 
@@ -168,7 +186,7 @@ CLAIMS = (
         "6.1.3, 6.1.4",
         "Bag of words is more accurate on long film reviews",
         "Its mean accuracy is the higher on polarity, and for at least three of the four authors "
-        "of the scale corpus.",
+        f"of the scale corpus.{OVERALL}",
         _bow_wins_on_films,
     ),
     Claim(
