@@ -1,3 +1,4 @@
+import dataclasses
 import subprocess
 import sys
 
@@ -14,6 +15,7 @@ from weka_compact.replication.page import report_page
 from weka_compact.report.document import Badge, Figure, Table, walk
 from weka_compact.report.html import to_html
 from weka_compact.studies.pages.overview import overview, verdict_section
+from weka_compact.studies.pages.summary import run_summary
 from weka_compact.studies.pages.tables import published_tables
 
 PAPERS = papers()
@@ -146,6 +148,12 @@ def test_a_control_is_told_apart_only_if_more_values_differ(world):
         ["5 bins", "yes", "0", "0", "26"],
     ]
     assert found.notes[0].startswith("Told apart: 5 bins. Not told apart: 12 bins, ")
+
+
+def test_the_terminal_shows_the_controls_when_they_alone_ran(world):
+    ran = [cell for cell in PAPERS[0].experiments if cell.key.table == "controls"]
+    blocks = run_summary([dataclasses.replace(PAPERS[0], experiments=ran)], world.run)
+    assert [table.caption for table in of_kind(Table, blocks)] == ["Negative controls"]
 
 
 def test_a_printed_p_value_stands_beside_ours(empty):

@@ -16,10 +16,11 @@ def run_summary(studies: Sequence[Study], whole: Run) -> list[Block]:
     ran = {e.key: whole.results[e.key] for study in studies for e in study.experiments}
     results, tasks = with_derived(studies, ran), {key[:4] for key in ran}
     rows = [p for p in whole.published if p.key in results or (p.quoted and p.key[:4] in tasks)]
-    run = dataclasses.replace(whole, results=results, published=rows)
+    touched = dataclasses.replace(whole, results=results)
+    run = dataclasses.replace(touched, published=rows)
     blocks: list[Block] = []
     for study in studies:
-        blocks += [*tables_in(published_tables(study, run)), *study.summary(run)]
+        blocks += [*tables_in(published_tables(study, run)), *study.summary(touched)]
         if found := [c for c in study.comparisons(ran) if c.folds > 1]:
             fair = any(c.measure == "fair-auc" for c in found)
             note = "fair-auc ranks by SMO's margins, and auc by its outputs of 0 and 1."
