@@ -1,4 +1,4 @@
-"""A page's tables, as LaTeX to `\\input` into a paper."""
+"""A page's tables, as LaTeX that compiles alone, or to `\\input` into a paper."""
 
 import re
 from collections.abc import Sequence
@@ -6,6 +6,14 @@ from collections.abc import Sequence
 from weka_compact.report.document import Cell, Command, Page, Table, tables_in, walk
 
 _HEADER = "% Needs \\usepackage{booktabs,longtable}. Scripts other than Latin need LuaLaTeX.\n"
+# Inside a document, LaTeX gives these two commands one meaning: an error.
+_OPEN = r"""\let\wekacompactend\relax
+\ifx\documentclass\usepackage\else % compiled alone
+\documentclass{article}\usepackage{booktabs,longtable}\usepackage[margin=15mm]{geometry}
+\def\wekacompactend{\end{document}}\begin{document}
+\fi
+"""
+_CLOSE = "\\wekacompactend\n"
 _ESCAPES = str.maketrans(
     {
         **{sign: f"\\{sign}" for sign in "#$%&_{}"},
@@ -34,7 +42,7 @@ def to_latex(page: Page) -> str:
     commands = (block.text for _, block in walk(page.blocks) if isinstance(block, Command))
     texts = [page.title, page.subtitle, *(text for text in commands if "\n" in text)]
     comments = "".join(f"% {_printable(line)}\n" for text in texts for line in text.splitlines())
-    return "\n".join([_HEADER + comments, *tables])
+    return "\n".join([_HEADER + comments, _OPEN, *tables, _CLOSE])
 
 
 def _printable(line: str) -> str:
