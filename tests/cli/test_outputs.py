@@ -137,8 +137,17 @@ def test_rarer_outputs_and_the_first_releases_are_known(kind, start):
     assert kind.recognises(start.encode())
 
 
-def test_predictions_with_a_column_of_corrections_are_the_users():
-    assert not PREDICTIONS_FILE.recognises(b"text,prediction,p_a,p_b,checked\n")
+@pytest.mark.parametrize(
+    "header",
+    [
+        '"text","prediction","p_a","p_b","checked"',
+        'checked,"text","prediction","p_a","p_b"',
+        "text,checked,prediction,p_a,p_b",
+        "gene,prediction,p_value,p_adj",
+    ],
+)
+def test_corrected_predictions_and_lookalikes_are_the_users(header):
+    assert not PREDICTIONS_FILE.recognises(f"{header}\n".encode())
 
 
 def test_our_figure_is_told_from_another():

@@ -1,12 +1,14 @@
 """Rows that are not data and cells with several labels. All texts here are model-written."""
 
+import re
+
 import pytest
 
 from weka_compact.errors import InputError
-from weka_compact.files.labelled import LabelledFile
+from weka_compact.files.labelled import LabelledFile, find_task, open_labelled
 from weka_compact.files.labels import UNWANTED, Task
 from weka_compact.files.matching import match_labels
-from weka_compact.files.options import Reading
+from weka_compact.files.options import Labelling, Reading
 
 HEADER = ["text", "label"]
 
@@ -151,3 +153,38 @@ def test_matching_files_can_drop_a_label(table_file):
 def test_a_wrong_option_is_explained(read, table_file, options, message):
     with pytest.raises(InputError, match=message):
         read(table_file(HEADER, rows_with("pos neg pos")), **options)
+
+
+def with_rows(tmp_path, labels, *extra, at=None):
+    rows = [f"A review of some length and number {n},{labels[n % len(labels)]}" for n in range(120)]
+    at = len(rows) if at is None else at
+    path = tmp_path / "rows.csv"
+    path.write_text("\n".join(["text,label", *rows[:at], *extra, *rows[at:]]) + "\n")
+    return path
+
+
+@pytest.mark.parametrize("at", [60, None])
+@pytest.mark.parametrize(
+    ("labels", "extra"),
+    [
+        ("12345", ["Average,3.5"]),
+        ("12345", ["Mean rating,3.02", "Total,360"]),
+        (["neg", "pos"], ["Total,320", "Source: a survey,"]),
+        (["neg", "pos"], ["Total,320", "Exported by Acme on 2026-01-02,page 1"]),
+        (["neg", "pos"], ["Subtotal,160", "Subtotal,160"]),
+        (["neg", "pos"], ["Total pos,144", "Total neg,176"]),
+        (["neg", "pos"], ["review,sentiment"]),
+    ],
+)
+def test_a_summary_anywhere_is_refused_with_advice_that_works(tmp_path, labels, extra, at):
+    files = open_labelled([with_rows(tmp_path, labels, *extra, at=at)], Reading())
+    with pytest.raises(InputError, match="--drop-label") as refusal:
+        find_task(files, Labelling())
+    advised = tuple(re.findall("--drop-label '([^']*)'", str(refusal.value)))
+    assert list(find_task(files, Labelling(drop_label=advised)).classes) == list(labels)
+
+
+@pytest.mark.parametrize("row", ["Total junk,1", "Average,3", "Average product,4"])
+def test_a_short_review_is_no_summary(tmp_path, row):
+    files = open_labelled([with_rows(tmp_path, "245", row, at=60)], Reading())
+    assert row[-1] in find_task(files, Labelling()).classes

@@ -138,6 +138,26 @@ def test_compare_passes_a_second_run_and_fails_a_changed_or_unrelated_one(study,
     assert "share no value" in cli("compare", first, other, code=1).err
 
 
+def test_compare_fails_a_run_in_which_a_method_broke(study, cli):
+    text = HEAD + COMPACT + '[methods.mine]\nestimator = "peers:{}"\n'
+    first, second = study(text.format("sgd"), out="a"), study(text.format("Broken"), code=1)
+    assert "failed in the other: shoes binary mine" in cli("compare", first, second, code=1).err
+
+
+def test_a_folder_that_holds_another_study_says_so(study):
+    study('title = "One"\n' + HEAD + COMPACT)
+    study('title = "One"\n' + HEAD + COMPACT + "bins = 10\n")
+    assert "another study" not in study.said.err
+    study('title = "Two"\n' + HEAD + COMPACT)
+    assert "another study" in study.said.err
+
+
+def test_datasets_from_one_file_are_not_called_independent(study):
+    more = "".join(f'[datasets.{name}]\nfile = "shoes.csv"\n' for name in "ab")
+    study(HEAD + more + COMPACT + '[methods.m]\nfeatures = "majority"\n')
+    assert "Several datasets come from shoes.csv" in study.said.out
+
+
 def test_lists_curves_and_expected_values(study):
     expected = '[[expected]]\ndataset = "shoes"\nmethod = "c bins={}"\nmetric = "accuracy"\n'
     out = study(

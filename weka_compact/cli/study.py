@@ -75,6 +75,9 @@ def compare(
 
     found = differences(ResultFolder.open(first, warn), ResultFolder.open(second, warn))
     show(*found.blocks(str(first), str(second)))
+    if found.failed:
+        names = ", ".join(key.name for key in found.failed[:5])
+        raise WekaCompactError(f"What ran in one folder failed in the other: {names}.")
     if not found.judged:
         raise WekaCompactError(
             "The folders share no value. Results meet by the names of their dataset and method."

@@ -24,6 +24,7 @@ from weka_compact.files.columns import choose_columns, texts_of
 from weka_compact.files.edges import Edges, header_repeats
 from weka_compact.files.labels import DROPPED, MAX_CLASSES, MISSING, UNWANTED, Task
 from weka_compact.files.options import Labelling, Reading, split_labels
+from weka_compact.files.summaries import refuse_summaries
 from weka_compact.files.table import TableFile, is_stream
 from weka_compact.files.words import RATING_NAMES, bare_name, label_key, listing, number
 from weka_compact.parallel import in_order
@@ -81,6 +82,7 @@ class LabelledFile:
         self._table: TableFile | None = table
         self._spellings: dict[str, int] = {}
         self._held: list[pa.RecordBatch] = []
+        self.first_texts: dict[str, str] = {}
         self._prints: list[int] = []
         self.text_bytes = 0
         codes = []
@@ -140,7 +142,15 @@ class LabelledFile:
         self._prints.append(self._fingerprint(batch))
         found = np.where(has_text(texts), codes[to_numpy(encoded.indices)], NO_TEXT)
         found[header_repeats(batch, encoded, self.columns, self._header)] = HEADER
+        self._note_first_texts(found, texts)
         return found.astype(np.int32)
+
+    def _note_first_texts(self, codes: np.ndarray, texts: pa.StringArray) -> None:
+        if len(self.first_texts) < len(self._spellings):
+            labels = list(self._spellings)
+            for code, row in zip(*np.unique(codes, return_index=True), strict=True):
+                if code >= 0 and labels[code] not in self.first_texts:
+                    self.first_texts[labels[code]] = texts[int(row)].as_py()[:200]
 
     def label_counts(self) -> Counter[str]:
         """The rows with text that each spelling of a label has."""
@@ -272,6 +282,7 @@ def refuse_stray_rows(files: Sequence[LabelledFile], named: Iterable[str]) -> No
         if file.edges:
             stated = file.reading.header_rows is not None or file.reading.header is False
             file.edges.check_top(own, known, stated)
+            refuse_summaries(file.name, own, file.first_texts, keys)
             file.edges.check_last(own, keys)
 
 

@@ -17,12 +17,18 @@ from weka_compact.text.arrays import strings
 
 _FORMULA = r"^[=+\-@\t\r]"
 _NUMBER = r"^[+-](\d+[.,]?\d*|[.,]\d+)([eE][+-]?\d+)?$"
+_QUOTED_NAMES = re.compile(rb'(?:"[^"]*+")++(?:,(?:"[^"]*+")++)*+\r?\n')
 
 
 def _headed(name: str, pattern: str) -> OutputKind:
-    """CSV whose column names, each followed by a NUL, match the pattern."""
+    """CSV whose column names, each followed by a NUL, match the pattern.
+
+    Every name must be quoted, as `write_csv` has them. A file that a spreadsheet has saved is not.
+    """
 
     def recognises(head: bytes) -> bool:
+        if not _QUOTED_NAMES.match(head):
+            return False
         try:
             names = next(reader(io.StringIO(head.decode("utf-8-sig", "replace"), newline="")), [])
         except CsvError:

@@ -23,6 +23,7 @@ class Differences:
     made: dict[str, tuple[Any, Any]]
     judged: list[Judged]
     only: tuple[list[Key], list[Key]]
+    failed: list[Key]  # in one folder, and done in the other
 
     def blocks(self, first: str, second: str) -> list[Block]:
         made = [
@@ -51,7 +52,8 @@ class Differences:
 
 def _cells(row: Judged) -> list[Cell]:
     p = row.published
-    figures = number(float(p.value), 4), number(row.measured, 4), number(row.gap, 4, sign=True)
+    second = float(f"{row.measured:.15f}")  # rounded as the first is, so that equals look equal
+    figures = number(float(p.value), 4), number(second, 4), number(row.gap, 4, sign=True)
     return [p.key.name, p.metric, badge(row.verdict), *figures, number(row.tolerance, 4)]
 
 
@@ -68,9 +70,9 @@ def _made(signature: Mapping[str, Any], shared_kind: bool) -> dict[str, Any]:
     return dict(_leaves({part: signature[part] for part in parts if part in signature}))
 
 
-def _finished(results: Results, by_table: bool) -> dict[Key, Result]:
+def _in_state(state: str, results: Results, by_table: bool) -> dict[Key, Result]:
     """A study has no tables, so it meets the result that a paper has with the most folds."""
-    found = [result for result in results.values() if result.state == "done"]
+    found = [result for result in results.values() if result.state == state]
     if by_table:
         return {result.key: result for result in found}
     own = (r for r in sorted(found, key=lambda r: r.folds) if not r.key.table.endswith("+"))
@@ -94,7 +96,9 @@ def differences(first: ResultFolder, second: ResultFolder) -> Differences:
     alike = ("study" in first.signature) == ("study" in second.signature)
     a, b = (_made(folder.signature, alike) for folder in (first, second))
     made = {name: (a.get(name), b.get(name)) for name in a | b if a.get(name) != b.get(name)}
-    ours, theirs = (_finished(folder.results(), alike) for folder in (first, second))
+    both = first.results(), second.results()
+    ours, theirs = (_in_state("done", results, alike) for results in both)
+    broken = {key for results in both for key in _in_state("failed", results, alike)}
     judged = [row for key in ours if key in theirs for row in _judged(key, ours[key], theirs[key])]
     only = [key for key in ours if key not in theirs], [key for key in theirs if key not in ours]
-    return Differences(made, judged, only)
+    return Differences(made, judged, only, [k for keys in only for k in keys if k in broken])

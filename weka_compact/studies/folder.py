@@ -60,6 +60,10 @@ def _identity(signature: dict[str, Any]) -> str:
     return short_digest([signature.get("study"), signature["overrides"], weka])
 
 
+def _title(signature: dict[str, Any]) -> str | None:
+    return signature.get("study", {}).get("title")
+
+
 @dataclass(frozen=True)
 class ResultFolder:
     """`warn` is told of a damaged result."""
@@ -75,6 +79,11 @@ class ResultFolder:
             earlier = cls.open(path).signature
             if _identity(earlier) == _identity(signature):  # format 1 made its ids otherwise
                 signature = {**signature, "id": earlier["id"]}
+            elif _title(earlier) != _title(signature):
+                warn(
+                    f"{path} holds another study, whose tables are replaced and whose report is "
+                    "now out of date. Its folds are kept, so running it there again restores them."
+                )
         return cls(path, signature, warn)
 
     @classmethod
@@ -86,7 +95,7 @@ class ResultFolder:
         except (OSError, ValueError, LookupError, TypeError, AttributeError):
             raise InputError(
                 f"{path} is not a result folder: it has no readable signature.json. Make one with "
-                "`weka-compact reproduce --out DIR`, in a new or empty folder."
+                "`weka-compact reproduce --out DIR`, or with `study`, in a new or empty folder."
             ) from None
         raise InputError(f"{path} was written by a later weka-compact. Upgrade to open it.")
 

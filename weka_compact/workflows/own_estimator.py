@@ -98,14 +98,19 @@ class Estimator:
 
         def positions(labels: Any) -> np.ndarray:
             matches = np.asarray(labels).reshape(-1, 1) == values
-            if not matches.any(axis=1).all():
-                raise ValueError("it gave a label that it was not trained on")
+            if strange := np.ravel(labels)[~matches.any(axis=1)][:1].tolist():
+                raise ValueError(
+                    f"it gave a label that it was not trained on: {strange[0]!r} is not one of "
+                    f"{values.tolist()}"
+                )
             return matches.argmax(axis=1)
 
         estimator, started, margins = self.create(), time.perf_counter(), None
         with _their_fault(self.name):
             estimator.fit(train, values[data.labels[fold.train]])
-            predicted = positions(estimator.predict(test)).reshape(len(test))
+            predicted = positions(estimator.predict(test))
+            if len(predicted) != len(test):
+                raise ValueError(f"it gave {len(predicted):,} predictions for {len(test):,} texts")
             facts = {"seconds": time.perf_counter() - started}
             probabilities = np.eye(len(values))[predicted]
             if hasattr(estimator, "predict_proba"):

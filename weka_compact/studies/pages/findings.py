@@ -46,7 +46,7 @@ def finding_section(finding: Finding) -> Section:
     blocks: list[Block] = [Paragraph(claim.rule, "Rule.")]
     if evidence:
         columns, rows, left = evidence.columns, evidence.rows, evidence.left
-        caption = f"Evidence: {claim.statement}"
+        caption = f"Evidence: {claim.statement} ({finding.status})"
         blocks.append(Table(caption, columns, rows, left, finding.command, finding.notes))
     else:
         blocks += map(Paragraph, finding.notes)

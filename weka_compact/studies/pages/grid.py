@@ -43,6 +43,11 @@ def _cell(outline: Outline, run: Run, key: Key, measure: str) -> Cell:
     return f"{result.get(measure) or ''}{_MARKS[duel.verdict] if duel else ''}"
 
 
+def _plus_on_ratings(outline: Outline) -> bool:
+    rated = (d for d in outline.datasets.values() if d.task == "ordinal")
+    return any(outline.methods[m].recipe == "plus" for d in rated for m in d.methods)
+
+
 def measure_tables(outline: Outline, run: Run, measure: str) -> Iterator[Table]:
     """A row for each dataset that suits the measure, and for each size of its learning curve."""
     suits = {"fair-auc": "binary", "mse": "ordinal"}.get(measure)
@@ -56,6 +61,8 @@ def measure_tables(outline: Outline, run: Run, measure: str) -> Iterator[Table]:
         *["Lower is better. Errors are in steps of the scale."] * (measure == "mse"),
         *["A method that gives no probabilities is ranked by its margins."]
         * (measure == "fair-auc"),
+        *["On ratings, plus predicts for the least MSE, which costs it exact hits."]
+        * (measure == "accuracy" and _plus_on_ratings(outline)),
         *caveats(run.results.values() if measure == "accuracy" else ()),
     ]
     caption = f"{title(measure)}, with 95% intervals"
@@ -100,6 +107,12 @@ def ranking_table(outline: Outline, run: Run, ranking: Ranking) -> Table:
     notes = [f"Wins, ties, losses and tests are against {outline.baseline}. Rank 1 is the best."]
     if not math.isnan(ranking.friedman):
         notes.append(f"Friedman's test that all methods rank alike: p {p_value(ranking.friedman)}.")
+    origins = Counter(outline.datasets[name].origin for name in ranking.datasets)
+    if tested and (shared := [origin for origin, count in origins.items() if count > 1]):
+        notes.append(
+            f"Several datasets come from {', '.join(shared)}. The tests take them as independent, "
+            "so their p-values are too small."
+        )
     if size < ranking.needed:
         effect = "so none is run" if size < FEWEST else "so read the p-values as a guide alone"
         notes.append(

@@ -10,7 +10,7 @@ from weka_compact.report.document import Figure
 from weka_compact.report.plots import BLUE, GREY, plot
 from weka_compact.studies.outline import Outline
 from weka_compact.studies.pages.grid import title
-from weka_compact.studies.ranking import Ranking
+from weka_compact.studies.ranking import FEWEST, Ranking
 from weka_compact.studies.run import Run
 
 
@@ -44,6 +44,7 @@ def critical_difference(ranking: Ranking) -> Figure:
         "Each bar is one critical difference wide, so two methods differ at 5% by Nemenyi's test "
         "if their bars do not overlap. The band is the best method's bar."
     )
+    note += " So few datasets show only the order." * (len(ranking.datasets) < FEWEST)
     drawn = plot(partial(draw_ranks, ranking), f"{alt}.", size_of(ranking))
     caption = f"Critical difference in {title(ranking.measure).replace('Acc', 'acc')}"
     return Figure(caption, [drawn], notes=[note], file=image_name(ranking))
