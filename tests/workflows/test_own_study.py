@@ -210,6 +210,7 @@ def test_odd_names_stay_text_and_get_files_of_their_own(study):
     ("text", "message"),
     [
         ("fold = 3\n" + HEAD + COMPACT, "no key 'fold'. Did you mean 'folds'"),
+        (HEAD + COMPACT + "seed = 2", "seed is a key of the whole study. Move it above"),
         (HEAD + "lable = 1\n" + COMPACT, "[datasets.shoes]: There is no key 'lable'. Did you mean"),
         (HEAD + COMPACT + 'bins = "many"', "bins cannot be many. Expected `int`, got `str`"),
         (HEAD + COMPACT + "bins = 0", "[methods.compact]: `bins` must be from 1"),

@@ -156,6 +156,8 @@ def _keys(table: dict[str, Any], known: dict[str, Any]) -> dict[str, Any]:
     """The table under its keys' usual spellings, all of which must be known."""
     spelt = {key.replace("-", "_"): value for key, value in table.items()}
     for key in spelt:
+        if key not in known and key in _hints(_Top, Splitting):
+            raise InputError(f"{key} is a key of the whole study. Move it above the first [table].")
         if key not in known:
             raise unknown_name("key", key, known)
     if len(spelt) < len(table):
