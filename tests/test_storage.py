@@ -12,7 +12,7 @@ from weka_compact.storage import OutputKind, atomic, check_outputs, write_text
 NOTE = OutputKind.starting("a note", b"note")
 # The real `main`, around a command that stops half-way through its output.
 WRITER = """
-import sys, pathlib
+import signal, sys, pathlib
 from weka_compact.cli import main
 from weka_compact.storage import atomic
 def run():
@@ -21,6 +21,7 @@ def run():
         print(flush=True)
         sys.stdin.readline()
     return 0
+signal.signal(signal.SIGHUP, getattr(signal, sys.argv[2]))  # whatever the tests inherited
 main.run = run
 main.main()
 """
@@ -36,8 +37,8 @@ def note(tmp_path):
 def writer(note):
     started = []
 
-    def start(*before):
-        command = [*before, sys.executable, "-c", WRITER, note]
+    def start(hangup="SIG_DFL"):
+        command = [sys.executable, "-c", WRITER, note, hangup]
         started.append(subprocess.Popen(command, stdin=-1, stdout=-1))
         assert started[-1].stdout.readline() == b"\n"
         return started[-1]
@@ -98,12 +99,12 @@ def test_a_failed_write_names_its_file(note):
 def test_a_stopped_run_leaves_the_old_file_and_nothing_else(note, writer, number):
     process = writer()
     process.send_signal(number)
-    assert process.wait() == -number
+    assert process.wait(60) == -number
     assert [file.read_text() for file in note.parent.iterdir()] == ["note: earlier"]
 
 
 def test_a_run_under_nohup_outlives_its_terminal(note, writer):
-    process = writer("nohup")
+    process = writer("SIG_IGN")
     process.send_signal(signal.SIGHUP)
     process.communicate(b"\n")
     assert (process.returncode, note.read_text()) == (0, "note: theirs")

@@ -53,7 +53,7 @@ def test_a_parameter_past_its_limit_is_refused(kind, value):
 
 def test_a_heap_beyond_any_number_is_refused(cli, monkeypatch):
     monkeypatch.setenv("WEKA_COMPACT_HEAP", "")
-    assert "--heap is more than" in cli("doctor", "--heap", "9" * 400 + "g", code=1).err
+    assert "Write --heap 512m" in cli("doctor", "--heap", "9" * 400 + "g", code=1).err
 
 
 def test_a_grids_numbers_pass_and_a_fraction_is_not_rounded():

@@ -39,8 +39,8 @@ def test_predict_keeps_its_old_output_if_the_input_is_cut(
 
     monkeypatch.setattr(streams, "BATCH_BYTES", 4000)
     monkeypatch.setattr(predict, "texts_of", cut_and_read)
-    out.write_text("text,prediction\nold,pos\n")
+    out.write_text(earlier := '"text","prediction","p_neg","p_pos"\n"old","pos",0,1\n')
     model = exports / "../../fixtures/model-1-thesis.wcm"
     said = cli("predict", model, path, "-o", out, "--jobs", 1, code=1).err
     assert "changed while it was being read" in said
-    assert out.read_text() == "text,prediction\nold,pos\n"
+    assert out.read_text() == earlier

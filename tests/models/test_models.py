@@ -232,7 +232,7 @@ def test_a_step_of_migration_is_all_that_a_renamed_field_needs(trained, monkeypa
 
 def test_a_failed_run_leaves_the_earlier_output_whole(cli, trained, tmp_path, monkeypatch):
     model, out, broken = trained(), tmp_path / "out.csv", tmp_path / "broken.csv"
-    earlier = "text,prediction,p_a,p_b\nearlier,a,1,0\n"
+    earlier = '"text","prediction","p_a","p_b"\n"earlier","a",1,0\n'
     out.write_text(earlier)
     monkeypatch.setattr(streams, "BATCH_BYTES", 4000)
     broken.write_bytes(b"id,text\n" + b"1,good value\n" * 3000 + b"2,caf\xe9\n")

@@ -8,8 +8,6 @@ from typing import Annotated, Any
 
 from typer import Option
 
-from weka_compact.errors import InputError
-
 CommandFunction = Callable[..., None]
 
 
@@ -39,10 +37,7 @@ def _set_heap(size: str | None) -> str | None:
         from weka_compact.bridge.runtime import HEAP_VARIABLE, requested_heap
 
         os.environ[HEAP_VARIABLE] = size
-        try:
-            requested_heap()
-        except OverflowError:
-            raise InputError("--heap is more than any machine has. Write 512m or 4g.") from None
+        requested_heap()
     return size
 
 
