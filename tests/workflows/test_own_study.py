@@ -158,6 +158,14 @@ def test_datasets_from_one_file_are_not_called_independent(study):
     assert "Several datasets come from shoes.csv" in study.said.out
 
 
+def test_a_baseline_that_skips_the_ratings_has_no_record_on_them(study):
+    rated = '[datasets.rated]\nfile = "shoes.csv"\nmethods = ["compact", "m"]\n'
+    methods = '[methods.bow]\nfeatures = "bow"\n[methods.m]\nfeatures = "majority"\n'
+    study(HEAD + rated + methods + COMPACT)
+    mse = study.said.out.partition("MSE, with")[2]
+    assert "bow, did not run on these" in mse and "wins" not in mse.lower()
+
+
 def test_lists_curves_and_expected_values(study):
     expected = '[[expected]]\ndataset = "shoes"\nmethod = "c bins={}"\nmetric = "accuracy"\n'
     out = study(

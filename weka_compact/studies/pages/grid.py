@@ -57,7 +57,8 @@ def measure_tables(outline: Outline, run: Run, measure: str) -> Iterator[Table]:
         m for m in outline.methods if any(m in outline.datasets[d].methods for d in datasets)
     ]
     notes = [
-        f"+ and − mark a method that is better or worse than {outline.baseline} at 5%.",
+        *[f"+ and − mark a method that is better or worse than {outline.baseline} at 5%."]
+        * (outline.baseline in methods and len(methods) > 1),
         *["Lower is better. Errors are in steps of the scale."] * (measure == "mse"),
         *["A method that gives no probabilities is ranked by its margins."]
         * (measure == "fair-auc"),
@@ -98,13 +99,16 @@ def mean_of(outline: Outline, run: Run, ranking: Ranking, method: str) -> float:
 
 def ranking_table(outline: Outline, run: Run, ranking: Ranking) -> Table:
     size, tested = len(ranking.datasets), bool(ranking.wilcoxon)
-    rows = []
+    rows, met = [], outline.baseline in ranking.ranks
     for method, rank in sorted(ranking.ranks.items(), key=lambda item: item[1]):
         record = [*map(str, record_of(outline, run, method, ranking.measure))]
         tests = [p_value(p.get(method, math.nan)) for p in (ranking.wilcoxon, ranking.corrected)]
         row = [method, number(mean_of(outline, run, ranking, method)), number(rank, 2)]
-        rows.append([*row, *([""] * 3 if method == outline.baseline else record), *tests * tested])
+        record = [""] * 3 if method == outline.baseline else record
+        rows.append([*row, *record * met, *tests * tested])
     notes = [f"Wins, ties, losses and tests are against {outline.baseline}. Rank 1 is the best."]
+    if not met:
+        notes = [f"The baseline, {outline.baseline}, did not run on these. Rank 1 is the best."]
     if not math.isnan(ranking.friedman):
         notes.append(f"Friedman's test that all methods rank alike: p {p_value(ranking.friedman)}.")
     origins = Counter(outline.datasets[name].origin for name in ranking.datasets)
@@ -113,7 +117,7 @@ def ranking_table(outline: Outline, run: Run, ranking: Ranking) -> Table:
             f"Several datasets come from {', '.join(shared)}. The tests take them as independent, "
             "so their p-values are too small."
         )
-    if size < ranking.needed:
+    if met and size < ranking.needed:
         effect = "so none is run" if size < FEWEST else "so read the p-values as a guide alone"
         notes.append(
             f"Too few datasets for a test across them, {effect}. With {len(ranking.ranks)} "
@@ -134,9 +138,7 @@ def ranking_table(outline: Outline, run: Run, ranking: Ranking) -> Table:
         "method",
         "mean",
         "mean rank",
-        "wins",
-        "ties",
-        "losses",
+        *["wins", "ties", "losses"] * met,
         *["Wilcoxon p", "Holm p"] * tested,
     ]
     caption = f"{title(ranking.measure)} across {size} dataset{'s' * (size > 1)}"
