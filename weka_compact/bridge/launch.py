@@ -44,6 +44,7 @@ def launch(class_path: Sequence[Path], brief: bool) -> None:
         *([] if _COLLECTOR.search(" ".join(theirs.values())) else ["-XX:+UseSerialGC"]),
         "-Xms32m",
         *_memory_options(room),
+        *_stack_options(),
         *(["-XX:TieredStopAtLevel=1"] if brief else []),
         *(["--enable-native-access=ALL-UNNAMED"] if java.major >= 22 else []),
     ]
@@ -84,6 +85,17 @@ def _memory_options(room: int | None) -> list[str]:
     heap = requested_heap() or max(min(room // 3, (memory() or room) // 2), SMALLEST_HEAP)
     smaller = "-XX:CompressedClassSpaceSize=64m", "-XX:ReservedCodeCacheSize=64m"
     return [f"-Xmx{heap >> 20}m", *smaller]
+
+
+def _stack_options() -> list[str]:
+    """Java cuts the main thread's stack down to its own size. From 3.14, Python recurses as far as
+    `ulimit -s` allows, so deeply nested JSON would crash it."""
+    if sys.platform != "linux" or sys.version_info[:2] < (3, 14):
+        return []
+    import resource
+
+    limit, _ = resource.getrlimit(resource.RLIMIT_STACK)
+    return [] if limit == resource.RLIM_INFINITY else [f"-Xss{min(limit, 1 << 30) >> 10}k"]
 
 
 def address_space_left() -> int | None:
