@@ -12,14 +12,15 @@ from weka_compact.storage import OutputKind, atomic, check_outputs, write_text
 NOTE = OutputKind.starting("a note", b"note")
 # The real `main`, around a command that stops half-way through its output.
 WRITER = """
-import signal, sys, pathlib
+import select, signal, sys, pathlib
 from weka_compact.cli import main
 from weka_compact.storage import atomic
 def run():
     with atomic(pathlib.Path(sys.argv[1])) as scratch:
         scratch.write_text("note: theirs")
         print(flush=True)
-        sys.stdin.readline()
+        while not select.select([sys.stdin], [], [], 0.05)[0]:
+            pass  # Python would miss a signal that came just before one long wait
     return 0
 signal.signal(signal.SIGHUP, getattr(signal, sys.argv[2]))  # whatever the tests inherited
 main.run = run

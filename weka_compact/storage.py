@@ -80,7 +80,11 @@ def _status_of_input(path: Path) -> os.stat_result | None:
 def _is_stream(path: Path) -> bool:
     """Such as /dev/null or a pipe, which is written to and never replaced."""
     with writing(path):
-        return path.exists() and not path.is_file() and not path.is_dir()
+        try:  # unlike Path.exists in a new Python, this reports a name that is too long
+            mode = path.stat().st_mode
+        except (FileNotFoundError, NotADirectoryError):
+            return False
+        return not stat.S_ISREG(mode) and not stat.S_ISDIR(mode)
 
 
 def _writable_place(path: Path) -> Path:
