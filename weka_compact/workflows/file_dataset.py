@@ -52,8 +52,7 @@ class FileDataset:
 
     def load(self, recipe: Recipe) -> Data:
         documents = self.documents(recipe.analyser())
-        ends = np.cumsum([len(self.training.labels), len(self.training.test or ())])
-        rows, test, extra = np.split(np.arange(len(documents)), ends)
+        rows, test, extra = self.training.numbers()
         return Data(
             documents, self.digest, rows, extra, lambda s: Fold(shuffled(len(rows), s), test)
         )

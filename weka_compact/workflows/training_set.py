@@ -49,6 +49,11 @@ class TrainingSet:
     def labels(self) -> np.ndarray:
         return np.concatenate([examples.labels for examples in self.examples])
 
+    def numbers(self) -> list[np.ndarray]:
+        """Those of the training, the test and the extra documents, counted in that order."""
+        sizes = sum(map(len, self.examples)), len(self.test or ()), sum(map(len, self.extra))
+        return np.split(np.arange(sum(sizes)), np.cumsum(sizes[:2]))
+
     def recipe(self, preset: str | None, changes: dict[str, Any], say: Say) -> Recipe:
         """The preset with the user's changes, unless it cannot learn this task."""
         if preset is None and not self.ordered:
@@ -112,8 +117,7 @@ def prepare(
 def _without_copies(training: TrainingSet, drop_duplicates: bool) -> TrainingSet:
     """A copy among the documents that score words would give its original's label away."""
     copies, examples, notes = copies_in([*training.parts, *training.extra]), training.examples, []
-    ends = np.cumsum([len(training.labels), len(training.test or ())])
-    train, test, extra = np.split(np.arange(len(copies.first)), ends)
+    train, test, extra = training.numbers()
     repeated = copies.among(extra, np.append(train, test))
     if repeated.any():
         notes.append(
