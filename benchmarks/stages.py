@@ -11,12 +11,11 @@ from weka_compact.bridge.instances import make_header, make_instances
 from weka_compact.bridge.jvm import start
 from weka_compact.bridge.training import create
 from weka_compact.defaults import LEARNER_ROWS
-from weka_compact.features.totals import Totals
+from weka_compact.features.totals import Tallied, add_up
 from weka_compact.files.labelled import Examples, LabelledFile, find_task
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models.recipes import METHODS
-from weka_compact.text.counts import stack
 
 
 def main(path: Path) -> None:
@@ -28,7 +27,7 @@ def main(path: Path) -> None:
         yield
         seconds[name] += time.perf_counter() - started
 
-    analyser, method, totals = METHODS["compact"].analyser(), METHODS["compact"].method(), Totals()
+    analyser, method = METHODS["compact"].analyser(), METHODS["compact"].method()
     with stage("reading"):
         file = LabelledFile(path, Reading())
         examples = Examples.of(file, find_task([file], Labelling()))
@@ -36,11 +35,10 @@ def main(path: Path) -> None:
     with stage("tokenising"):
         parts = [examples.labelled(analyser.count_chunk(texts), part) for texts, part in chunks]
     with stage("scoring"):
-        for part in parts:
-            totals.add(part.counts.terms, method.features.tally(part))
-        encoder = method.features.encoder(*totals.result())
+        tallied = add_up(Tallied(part.counts, method.features.tally(part)) for part in parts)
+        encoder = method.features.encoder(tallied.sample.terms, tallied.tally)
     chosen = learner_sample(shuffled(len(examples), 1), examples.labels, LEARNER_ROWS)
-    sample = stack([part.counts for part in parts]).rows(chosen)
+    sample = tallied.sample.rows(chosen)
     with stage("binning"):
         rows = encoder.transform(sample)
     with stage("JVM start"):

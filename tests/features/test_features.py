@@ -8,13 +8,14 @@ from hypothesis import strategies as st
 
 from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
-from weka_compact.features import plus, totals
+from weka_compact.features import plus
 from weka_compact.features.bag import BagOfWords, PolarWords
 from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact, Unrepeated
 from weka_compact.features.mean_score import MeanScore
 from weka_compact.features.plus import Plus
 from weka_compact.features.scores import SCORES
+from weka_compact.features.totals import Tallied, add_up
 from weka_compact.measures.splits import Fold, cross_validation
 from weka_compact.models.methods import Supervised
 from weka_compact.models.recipes import METHODS
@@ -107,15 +108,14 @@ def test_a_tally_by_subtraction_equals_one_by_counting(documents, features):
     assert np.array_equal(features.tally_rows(data, rows), features.tally(data.rows(rows)))
 
 
-def test_chunks_tallies_add_up_to_the_whole(documents, monkeypatch):
-    monkeypatch.setattr(totals, "_MERGE_AT_TERMS", 10)
-    data, total = documents(), totals.Totals()
-    for rows in np.array_split(np.arange(len(data)), 9):
-        part = dataclasses.replace(data.rows(rows), counts=data.counts.rows(rows).trimmed())
-        total.add(part.counts.terms, Compact().tally(part))
-    terms, tally = total.result()
-    assert terms.equals(data.counts.terms)
-    assert np.array_equal(tally, Compact().tally(data))
+def test_chunks_tallies_add_up_to_the_whole(documents):
+    data = documents()
+    chunks = map(data.rows, np.array_split(np.arange(len(data)), 9))
+    parts = [dataclasses.replace(chunk, counts=chunk.counts.trimmed()) for chunk in chunks]
+    total = add_up(Tallied(part.counts, Compact().tally(part)) for part in parts)
+    assert total.sample.terms.spelt().equals(data.counts.terms.spelt())
+    assert (total.sample.matrix != data.counts.matrix).nnz == 0
+    assert np.array_equal(total.tally, Compact().tally(data))
 
 
 def test_words_can_be_scored_on_other_documents_than_the_learners():
@@ -153,7 +153,10 @@ def test_plus_scores_a_term_by_its_formula():
     data = small(["good", "good", "bad", "bad"], [1, 1, 0, 0])
     lexicon = Plus().fit(data, np.arange(4))
     # w = 1, π = 1/2 and m = 4, so "good" scores ln((2/½ + 4) / (0 + 4)).
-    assert lexicon.columns(data.classes)["score"] == pytest.approx([np.log(2), -np.log(2)])
+    scores = dict(
+        zip(lexicon.terms.to_pylist(), lexicon.columns(data.classes)["score"], strict=True)
+    )
+    assert scores == pytest.approx({"good": np.log(2), "bad": -np.log(2)})
 
 
 def test_plus_drops_its_rarest_terms_past_the_limit(documents, monkeypatch):

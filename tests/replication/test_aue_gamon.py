@@ -114,7 +114,8 @@ def test_tweets_are_drawn_from_the_training_rows(library):
         "heldout"
         not in Joined(Setup(library=library), "twitter")
         .load(METHODS["compact"])
-        .documents.counts.terms.to_pylist()
+        .documents.counts.terms.spelt()
+        .to_pylist()
     )
 
 

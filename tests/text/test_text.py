@@ -10,14 +10,17 @@ from hypothesis import strategies as st
 from weka_compact.text import counts as counting
 from weka_compact.text.arrays import strings
 from weka_compact.text.counts import Analyser
-from weka_compact.text.tokens import negated, tokenise
+from weka_compact.text.keys import sorted_with_places
+from weka_compact.text.terms import Terms
+from weka_compact.text.tokenisers import TOKENISERS
+from weka_compact.text.tokens import tokenise
 
 ASCII_TEXTS = st.lists(st.text("abAB1_ '.,-\n\t\x00", max_size=25), max_size=6)
 ANY_TEXTS = st.lists(st.text(max_size=25), max_size=6)
 
 
 def as_counters(counts):
-    terms = counts.terms.to_pylist()
+    terms = counts.terms.spelt().to_pylist()
     return [
         Counter({terms[j]: n for j, n in enumerate(row) if n}) for row in counts.matrix.toarray()
     ]
@@ -36,6 +39,22 @@ def as_counters(counts):
             "बहुत अच्छा отлично 素晴らしい می\u200cخواهم",
         ),
         ("punctuation", "Don’t 'buy' it!! ❤️ É", "don't ' buy ' it ! ! ❤ é"),
+        (
+            "any-script",
+            "iPhone很好用，すごい! ดีมาก 좋아요",
+            "iphone 很 好 用 す ご い ดี ม า ก 좋아요",
+        ),
+        ("any-script-punctuation", "不好。Don't :)", "不 好 。 don't : )"),
+        (
+            "social",
+            "Great:) :-( #Win_1 a#b &#39; <3 ^_^ ;D :dog http://x 10:30",
+            "great :) :-( #win_1 a # b & # 39 ; <3 ^_^ ;d : dog http : / / x 10 : 30",
+        ),
+        (
+            "social",
+            "👍🏽👍 🇬🇧🇫🇷 👩\u200d👩\u200d👧❤️\u200d🔥 好",
+            "👍🏽 👍 🇬🇧 🇫🇷 👩\u200d👩\u200d👧 ❤\u200d🔥 好",
+        ),
     ],
 )
 def test_tokenisers(name, text, words):
@@ -71,8 +90,55 @@ def test_ngrams_with_punctuation_never_cross_documents(texts):
 
 
 def test_negation_ends_at_punctuation_and_at_the_end_of_a_document():
-    tokens = tokenise(strings(["isn't very good, fine", "", "never", "good not"]), "punctuation")
-    assert " ".join(negated(tokens).words()) == "isn't NOT_very NOT_good , fine never good not"
+    texts = strings(["isn't very good, fine", "", "never", "good not"])
+    [tokens] = Analyser("punctuation", negation=True).tokens(texts)
+    assert " ".join(tokens.words()) == "isn't NOT_very NOT_good , fine never good not"
+
+
+TRICKY = st.lists(
+    st.lists(
+        st.sampled_from(
+            [*" :)-#'/_.é好\u0301…😀", "n't", "not", "no", "d", "a" * 9, "b" * 17, " "]
+        ),
+        max_size=12,
+    ).map("".join),
+    max_size=5,
+)
+
+
+@given(TRICKY, st.sampled_from(sorted(TOKENISERS)))
+def test_a_text_has_the_same_terms_alone_and_their_spellings_give_their_keys(texts, name):
+    analyser = Analyser(name, (1, 2, 3), negation=True)
+    counts = analyser.count(texts)
+    assert as_counters(counts) == [as_counters(analyser.count([text]))[0] for text in texts]
+    spelt = counts.terms.spelt()
+    assert np.array_equal(Terms.of(spelt).keys, counts.terms.keys)
+    assert counts.terms.orders.tolist() == [term.count(" ") + 1 for term in spelt.to_pylist()]
+
+
+@given(TRICKY)
+def test_negation_equals_its_definition(texts):
+    for text in texts:
+        expected, inside = [], False
+        for word in tokenise(strings([text]), "punctuation").words():
+            inside &= word[0].isalnum()
+            expected.append("NOT_" * inside + word)
+            inside |= word in ("not", "no") or word.endswith("n't")
+        [found] = Analyser("punctuation", negation=True).tokens(strings([text]))
+        assert found.words() == expected
+
+
+def test_keys_that_differ_only_in_their_last_bits_are_still_sorted():
+    keys = np.random.default_rng(1).integers(0, 50, 1000).astype(np.uint64) << np.uint64(7)
+    ascending, places = sorted_with_places(keys)
+    assert np.array_equal(places, keys.argsort(kind="stable"))
+    assert np.array_equal(ascending, np.sort(keys))
+
+
+def test_a_million_similar_terms_have_a_million_keys_and_are_all_found():
+    terms = Terms.of(strings(f"item{a} and{b}" for a in range(1000) for b in range(1000)))
+    assert np.array_equal(terms.find(terms), np.arange(10**6))
+    assert (terms.take(np.arange(0, 10**6, 2)).find(terms)[1::2] == -1).all()
 
 
 def test_counts_do_not_depend_on_chunks(reviews, monkeypatch):
@@ -84,9 +150,9 @@ def test_counts_do_not_depend_on_chunks(reviews, monkeypatch):
 
 def test_counts_move_to_another_vocabulary():
     counts = Analyser().count(["a b b", "c", ""])
-    assert counts.over(strings(["z", "b", "a"])).matrix.toarray().tolist() == [
+    assert counts.over(Terms.of(strings(["z", "b", "a"]))).matrix.toarray().tolist() == [
         [0, 2, 1],
         [0, 0, 0],
         [0, 0, 0],
     ]
-    assert counts.rows(np.array([1])).trimmed().terms.to_pylist() == ["c"]
+    assert counts.rows(np.array([1])).trimmed().terms.spelt().to_pylist() == ["c"]

@@ -14,9 +14,8 @@ from weka_compact.features.compact import Compact, Lexicon
 from weka_compact.features.scores import score
 from weka_compact.models.methods import Supervised
 from weka_compact.models.model import Fitted
-from weka_compact.text.arrays import take
-from weka_compact.text.counts import merge_terms
 from weka_compact.text.documents import Documents, join
+from weka_compact.text.terms import merge_terms
 
 MAX_WEIGHT = 1_000_000
 
@@ -77,7 +76,7 @@ class LexiconTransfer(Adapter):
         kept = np.flatnonzero(on_master_list | (self._scored(target) & (self.weight > 0)))
         combined = master * on_master_list + weighted
         totals = (master + weighted)[:2].sum(axis=1)
-        return self.compact.lexicon(take(terms, kept), combined[:, kept], totals)
+        return self.compact.lexicon(terms.take(kept).spelt(), combined[:, kept], totals)
 
     def _master_list(self, tallies: np.ndarray) -> np.ndarray:
         """Steps 2 and 3: whether each word is seen in d domains and flips in none."""

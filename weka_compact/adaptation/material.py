@@ -55,7 +55,7 @@ class Material:
         def count() -> Documents:
             parts = [*self.sources, self.target]
             labels = np.concatenate([part.labels for part in parts])
-            counts = analyser.count([text for part in parts for text in part.texts])
+            counts = analyser.count_as_read([text for part in parts for text in part.texts])
             groups = np.repeat(np.arange(len(parts)), [len(part.texts) for part in parts])
             return Documents(counts, labels, self.classes, labels == 1, groups=groups)
 
@@ -71,10 +71,10 @@ class Material:
 
     def shared_words(self) -> tuple[int, int]:
         """How many of the target's words occur in some source, and how many it has."""
-        counts = self.documents(Analyser()).counts
+        counts = self.documents(Analyser("any-script")).counts
         sources, target = np.split(np.arange(len(counts)), [len(counts) - len(self.target.texts)])
         shared, total = known_words(
-            Vocabulary(counts.rows(sources).trimmed().terms), counts.rows(target)
+            Vocabulary(counts.rows(sources).trimmed().terms.spelt()), counts.rows(target)
         )
         return shared, total
 

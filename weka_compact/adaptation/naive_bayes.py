@@ -82,7 +82,7 @@ class NaiveBayesEM(Adapter):
 
     def _presence(self, domains: Domains) -> tuple[Vocabulary, sp.csr_array]:
         vocabulary = Vocabulary(
-            domain_vocabulary(domains.target, self.min_count, self.min_documents)
+            domain_vocabulary(domains.target, self.min_count, self.min_documents).spelt()
         )
         if not len(vocabulary.terms):
             raise InputError(

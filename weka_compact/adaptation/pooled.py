@@ -4,16 +4,15 @@ import dataclasses
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
 from weka_compact.adaptation.domains import Adapter, Domains, Known, mixed, require_both_classes
 from weka_compact.adaptation.memo import once
 from weka_compact.errors import InputError
 from weka_compact.models.methods import Supervised
 from weka_compact.models.model import Fitted
-from weka_compact.text.arrays import take
-from weka_compact.text.counts import Counts, common_terms
+from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents, join
+from weka_compact.text.terms import Terms, common_terms
 
 NGRAM_MIN_COUNT = 3  # section 3: a domain's features are its n-grams that occur this often
 
@@ -23,10 +22,10 @@ def pool(domains: Domains) -> Documents:
     return once(domains, "pool", lambda: join(domains.sources))
 
 
-def domain_vocabulary(counts: Counts, min_count: int, min_documents: int = 1) -> pa.StringArray:
+def domain_vocabulary(counts: Counts, min_count: int, min_documents: int = 1) -> Terms:
     """The terms that occur at least so often, in at least so many documents."""
     widely = np.bincount(counts.matrix.indices, minlength=len(counts.terms)) >= min_documents
-    return take(counts.terms, np.flatnonzero((counts.matrix.sum(axis=0) >= min_count) & widely))
+    return counts.terms.take(np.flatnonzero((counts.matrix.sum(axis=0) >= min_count) & widely))
 
 
 @dataclass(frozen=True)
@@ -55,7 +54,7 @@ class Limit(Adapter):
     def _fit(self, domains: Domains) -> Fitted:
         data = pool(domains)
         vocabulary = domain_vocabulary(domains.target, self.min_count)
-        shared = np.sort(common_terms(data.counts.terms, vocabulary)[0])
+        shared = common_terms(vocabulary, data.counts.terms)[1]
         if not len(shared):
             raise InputError(
                 f"The shared vocabulary is empty: no term of the sources occurs at least "

@@ -75,7 +75,11 @@ MinDocuments = Annotated[
     int | None, Option(help=f"...in this many documents. Default: {defaults.MIN_DOCUMENTS}.")
 ]
 Tokeniser = Annotated[
-    str | None, Option(help="unicode (the default), punctuation (plus's), split or strip.")
+    str | None,
+    Option(
+        help="any-script (the default), any-script-punctuation (plus's), social (general's), "
+        "unicode, punctuation, split or strip."
+    ),
 ]
 ScoreFrom = Annotated[
     list[Path] | None,

@@ -78,7 +78,7 @@ def evaluate(
     )
     store = FoldStore.within(out) if out else None
     with progress() as bar, runner_on(scheduler, jobs, store, bar) as runner:
-        dataset = FileDataset(training, runner)
+        dataset = FileDataset(training, runner, evaluating.trained_share(training, folds))
         study, signature = evaluating.evaluation_study(dataset, recipe, design, bow, alone)
         if warning := evaluating.memory_warning(dataset, study):
             warn(warning)

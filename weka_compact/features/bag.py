@@ -9,9 +9,10 @@ import scipy.sparse as sp
 from weka_compact.features.base import Encoder, Features, RareWords, sum_by_group
 from weka_compact.features.compact import Compact
 from weka_compact.features.selection import RANKINGS, best
-from weka_compact.text.arrays import take
+from weka_compact.text.arrays import strings, take
 from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
+from weka_compact.text.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -25,7 +26,7 @@ class Vocabulary(Encoder):
         return self.terms.to_pylist()
 
     def transform(self, counts: Counts) -> sp.csr_array:
-        counts = counts.over(self.terms)
+        counts = counts.over(self.index)
         return counts.presence() if self.presence else counts.matrix
 
 
@@ -45,13 +46,13 @@ class BagOfWords(Features):
         absent = np.bincount(data.labels, minlength=classes)[:, None] - present
         return np.vstack([data.counts.matrix.sum(axis=0), present, absent])
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Vocabulary:
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Vocabulary:
         present, absent = np.split(tally[1:], 2)
         kept = self.rare.keep(terms, tally[0], present.sum(axis=0))
         if self.ranking and self.top:
             sizes = present[:, 0] + absent[:, 0]
             kept = kept[best(RANKINGS[self.ranking](present[:, kept], sizes), self.top)]
-        return Vocabulary(take(terms, kept), self.presence)
+        return Vocabulary(terms.take(kept).spelt(), self.presence)
 
 
 @dataclass(frozen=True)
@@ -63,7 +64,7 @@ class PolarWords(Features):
     def tally(self, data: Documents) -> np.ndarray:
         return self.scoring.tally(data)
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Vocabulary:
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Vocabulary:
         lexicon = self.scoring.encoder(terms, tally)
         quarter = max(len(lexicon.terms) // 4, 1)
         kept = np.union1d(best(lexicon.scores, quarter), best(-lexicon.scores, quarter))
@@ -77,5 +78,5 @@ class NoWords(Features):
     def tally(self, data: Documents) -> np.ndarray:
         return np.zeros((0, len(data.counts.terms)), np.int64)
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Vocabulary:
-        return Vocabulary(terms[:0])
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Vocabulary:
+        return Vocabulary(strings([]))

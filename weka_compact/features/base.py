@@ -8,7 +8,8 @@ its chunks'.
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
-from typing import TypeAlias
+from functools import cached_property
+from typing import Any, TypeAlias
 
 import numpy as np
 import pyarrow as pa
@@ -17,9 +18,10 @@ import scipy.sparse as sp
 
 from weka_compact import defaults
 from weka_compact.errors import InputError
-from weka_compact.text.arrays import take, to_numpy
+from weka_compact.text.arrays import to_numpy
 from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
+from weka_compact.text.terms import Terms
 
 Matrix: TypeAlias = np.ndarray | sp.csr_array
 
@@ -28,6 +30,16 @@ class Encoder(ABC):
     """Fitted features: turns counts into a learner's rows."""
 
     terms: pa.StringArray
+
+    @cached_property
+    def index(self) -> Terms:
+        """The `terms`, as counts know them."""
+        return Terms.of(self.terms)
+
+    def __getstate__(self) -> dict[str, Any]:
+        """Without what is cached: a key's hash is no part of any format."""
+        cached = {n for n in vars(self) if isinstance(getattr(type(self), n, 0), cached_property)}
+        return {name: value for name, value in vars(self).items() if name not in cached}
 
     @abstractmethod
     def names(self) -> list[str]:
@@ -62,12 +74,18 @@ class Features(ABC):
         """Integer sums over the documents, with one column per term."""
 
     @abstractmethod
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Encoder:
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Encoder:
         """Fit the features to a tally."""
 
     def width(self, classes: int, ordered: bool) -> int:
         """The number of features, where that is known before any text is read; else 0."""
         return 0
+
+    def least_documents(self, pairs: int) -> int:
+        """Of a corpus with so many (document, term) pairs, the encoder needs only the terms in so
+        many documents. The rest may come as one, `OTHERS`. Where this is more than 1, the tally's
+        first row must be each term's documents."""
+        return 1
 
     def tally_rows(self, data: Documents, rows: np.ndarray) -> np.ndarray:
         """The tally of distinct `rows`, by subtraction from the total where that is less work."""
@@ -95,7 +113,7 @@ class RareWords:
         if min(self.min_count, self.min_documents) < 1:
             raise InputError("--min-count and --min-documents must be at least 1.")
 
-    def keep(self, terms: pa.StringArray, count: np.ndarray, documents: np.ndarray) -> np.ndarray:
+    def keep(self, terms: Terms, count: np.ndarray, documents: np.ndarray) -> np.ndarray:
         """The columns that pass, in alphabetical order so that no other term can affect it."""
         kept = np.flatnonzero((count >= self.min_count) & (documents >= self.min_documents))
         if not len(kept):
@@ -104,7 +122,7 @@ class RareWords:
                 f"times in at least {self.min_documents} training documents. Add documents, or "
                 "lower --min-count and --min-documents."
             )
-        return kept[to_numpy(pc.sort_indices(take(terms, kept)))]
+        return kept[to_numpy(pc.sort_indices(terms.take(kept).spelt()))]
 
 
 def sum_by_group(matrix: sp.csr_array, groups: np.ndarray, count: int) -> np.ndarray:

@@ -11,9 +11,9 @@ from weka_compact import defaults
 from weka_compact.errors import InputError
 from weka_compact.features.base import Features, RareWords, Scored, sum_by_group
 from weka_compact.features.scores import score
-from weka_compact.text.arrays import take
-from weka_compact.text.counts import Counts, common_terms
+from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
+from weka_compact.text.terms import Terms
 
 MAX_BINS = 10_000
 
@@ -53,11 +53,13 @@ class Lexicon(Scored):
     def histogram(self, counts: Counts) -> np.ndarray:
         """How many of each document's words fall in each bin."""
         size = len(self.edges) - 1
-        ours, theirs = common_terms(self.terms, counts.terms)
-        bin_of = np.full(len(counts.terms), size, np.int32)  # one more bin, for unscored words
-        bin_of[theirs] = self.bins[ours]
+        found = self.index.find(counts.terms)
+        bin_of = np.full(len(found), size, np.int32)  # one more bin, for unscored words
+        bin_of[found >= 0] = self.bins[found[found >= 0]]
         m = counts.matrix
-        binned = sp.csr_array((m.data, bin_of[m.indices], m.indptr), shape=(len(counts), size + 1))
+        binned = sp.csr_array(
+            (m.data, bin_of.take(m.indices), m.indptr), shape=(len(counts), size + 1)
+        )
         return binned.toarray()[:, :size]
 
     def transform(self, counts: Counts) -> np.ndarray:
@@ -88,9 +90,9 @@ class Compact(Features):
         sides = sum_by_group(matrix, data.positive.astype(int), 2)
         return np.vstack([sides, np.bincount(matrix.indices, minlength=matrix.shape[1])])
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Lexicon:
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Lexicon:
         kept = self.rare.keep(terms, tally[0] + tally[1], tally[2])
-        return self.lexicon(take(terms, kept), tally[:, kept], tally[:2].sum(axis=1))
+        return self.lexicon(terms.take(kept).spelt(), tally[:, kept], tally[:2].sum(axis=1))
 
     def lexicon(self, terms: pa.StringArray, tally: np.ndarray, totals: np.ndarray) -> Lexicon:
         """Score all these terms, given the (negative, positive) totals of tokens."""
@@ -113,7 +115,7 @@ class Unrepeated(Compact):
 
     most_per_document: float = 2.0
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Lexicon:
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Lexicon:
         once = tally[0] + tally[1] < self.most_per_document * tally[2]
         kept = self.rare.keep(terms, tally[0] + tally[1], tally[2] * once)
-        return self.lexicon(take(terms, kept), tally[:, kept], tally[:2].sum(axis=1))
+        return self.lexicon(terms.take(kept).spelt(), tally[:, kept], tally[:2].sum(axis=1))

@@ -9,6 +9,7 @@ from weka_compact.features.base import Encoder, Features
 from weka_compact.features.compact import Compact
 from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
+from weka_compact.text.terms import Terms
 
 
 @dataclass(frozen=True)
@@ -23,7 +24,7 @@ class Averaged(Encoder):
         return ["mean score"]
 
     def transform(self, counts: Counts) -> np.ndarray:
-        matrix = counts.over(self.terms).matrix
+        matrix = counts.over(self.index).matrix
         leanings = matrix @ (self.scores - self.neutral)
         return (self.neutral + leanings / np.maximum(matrix.sum(axis=1), 1))[:, None]
 
@@ -35,7 +36,7 @@ class MeanScore(Features):
     def tally(self, data: Documents) -> np.ndarray:
         return self.scoring.tally(data)
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> Averaged:
+    def encoder(self, terms: Terms, tally: np.ndarray) -> Averaged:
         lexicon = self.scoring.encoder(terms, tally)
         neutral = np.average(lexicon.scores, weights=lexicon.positive + lexicon.negative)
         return Averaged(lexicon.terms, lexicon.scores, float(neutral))

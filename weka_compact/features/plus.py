@@ -9,26 +9,33 @@ With W = Σw and A = Σwt over the documents that hold a term, and π the mean o
 which is 0 for a term that says nothing. m is the smoothing. `docs/plus.md` has the ablation.
 """
 
-from collections.abc import Sequence
+import math
+import operator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import cached_property, reduce
+from itertools import pairwise, starmap
 
 import numpy as np
 import pyarrow as pa
+import scipy.sparse as sp
 
 from weka_compact.errors import InputError
 from weka_compact.features.base import Features, Scored
-from weka_compact.text.arrays import take
-from weka_compact.text.counts import Counts, term_orders
+from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
+from weka_compact.text.sieve import OTHERS, distinct_terms, is_sifted
+from weka_compact.text.terms import Terms
 
 ORDERS = ("words", "pairs", "triples")
 MAX_TERMS = 1_000_000
+PAIRS_PER_DOCUMENT = 3_300_000  # see `Plus.least_documents`
 REACH = 2.5  # the outermost bins' centres
 # Weights and features are whole multiples of 1/_UNIT, so that sums are exact in any order: a fold
 # by subtraction is then untouched by its test labels, and no result depends on chunk boundaries.
 _UNIT = 2**20
-_CELLS_AT_ONCE = 250_000
+_CELLS_AT_ONCE = 60_000
+_TALLIED_AT_ONCE = 4_000_000  # cells
 
 
 def _targets(data: Documents) -> np.ndarray:
@@ -38,8 +45,13 @@ def _targets(data: Documents) -> np.ndarray:
     return np.eye(classes)[data.labels]
 
 
-def _orders(terms: pa.StringArray) -> np.ndarray:
-    return term_orders(terms).clip(max=len(ORDERS)) - 1
+def _blocks(starts: np.ndarray, cells: int) -> Iterator[tuple[slice, slice]]:
+    """The rows and the cells of each block of about so many cells; always at least one block."""
+    inner = (
+        starts.searchsorted(range(cells, starts[-1], cells)).tolist() if starts[-1] > cells else ()
+    )
+    cuts = [0, *sorted({*inner} - {len(starts) - 1}), len(starts) - 1]
+    return ((slice(a, b), slice(int(starts[a]), int(starts[b]))) for a, b in pairwise(cuts))
 
 
 def _bins(targets: int) -> int:
@@ -58,8 +70,11 @@ class Plus(Features):
         targets = 1 if ordered or classes == 2 else classes
         return targets * (2 * len(ORDERS) + _bins(targets))
 
+    def least_documents(self, pairs: int) -> int:
+        return max(pairs // PAIRS_PER_DOCUMENT, 1)
+
     def weights(self, counts: Counts) -> np.ndarray:
-        return np.maximum(np.diff(counts.matrix.indptr), 1) ** -float(self.length_power)
+        return np.maximum(distinct_terms(counts), 1) ** -float(self.length_power)
 
     def shares(self, data: Documents) -> np.ndarray:
         """What each document adds to each of its terms: 1, w, and wt for each target."""
@@ -68,20 +83,32 @@ class Plus(Features):
 
     def tally(self, data: Documents) -> np.ndarray:
         """Rows: documents, W, and A for each target."""
-        return (data.counts.presence().T @ self.shares(data)).T
+        m, shares, sifted = data.counts.matrix, self.shares(data), is_sifted(data.counts)
 
-    def encoder(self, terms: pa.StringArray, tally: np.ndarray) -> "PlusLexicon":
+        def of_block(rows: slice, cells: slice) -> np.ndarray:
+            columns, starts = m.indices[cells], m.indptr[rows.start : rows.stop + 1] - cells.start
+            held = np.ones(len(columns), np.int64)
+            if sifted:
+                np.copyto(held, m.data[cells], where=columns == 0)
+            by_term = sp.csc_array((held, columns, starts), (m.shape[1], len(starts) - 1))
+            return by_term @ shares[rows]
+
+        return reduce(operator.iadd, starmap(of_block, _blocks(m.indptr, _TALLIED_AT_ONCE))).T
+
+    def encoder(self, terms: Terms, tally: np.ndarray) -> "PlusLexicon":
         documents, weight, *towards = tally.sum(axis=1)
         if not documents:
             raise InputError("The training documents hold no words. Check --text.")
         # A triple seen once earns nothing. Past MAX_TERMS, the rarest terms of any order go.
-        evidence = tally[0] - (_orders(terms) == 2) * (tally[0] == 1)
+        evidence = tally[0] - (terms.orders == 3) * (tally[0] == 1)
+        evidence[terms.keys == OTHERS.keys[0]] = 0
         with_at_least = np.append(np.bincount(evidence)[::-1].cumsum()[::-1], 0)
         least = 1 + int(np.argmax(with_at_least[1:] <= MAX_TERMS))
+        least = max(least, self.least_documents(int(documents)))
         kept = np.flatnonzero(evidence >= least)
         return PlusLexicon(
             self,
-            take(terms, kept),
+            terms.take(kept).spelt(),
             np.ascontiguousarray(tally[:, kept]),
             (np.array(towards) / weight).clip(1e-6, 1 - 1e-6),
             float(self.smoothing * weight / documents),
@@ -102,14 +129,14 @@ class PlusLexicon(Scored):
 
     @cached_property
     def _order_of(self) -> np.ndarray:
-        return _orders(self.terms)
+        return self.index.orders.clip(max=len(ORDERS)) - 1
 
     @cached_property
     def _scores(self) -> np.ndarray:
-        return self._score(self.tally)
+        return self._score(self.tally[1], self.tally[2:], self.priors[:, None])
 
-    def _score(self, tally: np.ndarray) -> np.ndarray:
-        weight, towards, priors, m = tally[1], tally[2:], self.priors[:, None], self.smoothing
+    def _score(self, weight: np.ndarray, towards: np.ndarray, priors: np.ndarray) -> np.ndarray:
+        m = self.smoothing
         return np.log((towards / priors + m) / ((weight - towards) / (1 - priors) + m))
 
     def names(self) -> list[str]:
@@ -136,42 +163,56 @@ class PlusLexicon(Scored):
         return self._rows(data.counts, self.settings.shares(data))
 
     def _rows(self, counts: Counts, own: np.ndarray | None) -> np.ndarray:
-        matrix = counts.over(self.terms).matrix
-        step = max(1, _CELLS_AT_ONCE * len(counts) // max(matrix.nnz * len(self.priors), 1))
-        blocks = []
-        for start in range(0, max(len(counts), 1), step):
-            ends = matrix.indptr[start : start + step + 1]
-            size, terms = len(ends) - 1, matrix.indices[ends[0] : ends[-1]]
-            rows, orders = np.repeat(np.arange(size), np.diff(ends)), self._order_of[terms]
-            if own is None:
-                scores = self._scores[:, terms]
-            else:
-                others = self.tally[0, terms] - 1
-                kept = np.flatnonzero(others >= np.array(self.least_documents)[orders])
-                rows, orders = rows[kept], orders[kept]
-                scores = self._score(self.tally.take(terms[kept], 1) - own.T.take(start + rows, 1))
-            bins = _bins(len(scores))
-            blocks.append(np.hstack([_sums(rows, size, orders, s, bins) for s in scores]))
-        return np.vstack(blocks) * self.settings.weights(counts)[:, None]
+        found, m, bins = self.index.find(counts.terms), counts.matrix, _bins(len(self.priors))
+        if own is not None:
+            needed = np.array(self.least_documents).take(self._order_of) + 1
+            found[~np.append(self.tally[0] >= needed, False).take(found)] = -1
+        features = np.empty((len(counts), len(self.priors), 2 * len(ORDERS) + bins))
+        for rows, cells in _blocks(m.indptr, _CELLS_AT_ONCE):
+            terms = found.take(m.indices[cells])
+            known = (terms >= 0).nonzero()[0]
+            terms = terms.take(known).astype(np.intp)
+            ends = known.searchsorted(m.indptr[rows.start : rows.stop + 1] - cells.start)
+            sizes = ends[1:] - ends[:-1]
+            groups = np.arange(0, len(ORDERS) * len(sizes), len(ORDERS)).repeat(sizes)
+            groups += self._order_of.take(terms)
+            each = self._scores_of(terms, None if own is None else own[rows], sizes)
+            for target, scores in enumerate(each):
+                features[rows, target] = score_sums(groups, len(sizes), scores, bins)
+        features *= self.settings.weights(counts)[:, None, None]
+        return features.reshape(len(counts), features.shape[1] * features.shape[2])
+
+    def _scores_of(
+        self, terms: np.ndarray, own: np.ndarray | None, sizes: np.ndarray
+    ) -> Iterator[np.ndarray]:
+        """For each target. Each document has `sizes` of the terms, and gave them `own` shares."""
+        if own is None:
+            yield from (scores.take(terms) for scores in self._scores)
+            return
+        weight = self.tally[1].take(terms) - own[:, 1].repeat(sizes)
+        for towards, shares, prior in zip(self.tally[2:], own.T[2:], self.priors, strict=True):
+            yield self._score(weight, towards.take(terms) - shares.repeat(sizes), prior)
 
 
-def _sums(
-    rows: np.ndarray, size: int, orders: np.ndarray, scores: np.ndarray, bins: int
-) -> np.ndarray:
-    """Per row: Σs and Σs·|s| for each order, then bins that share each score between the two
-    centres on either side of it."""
+def score_sums(groups: np.ndarray, size: int, scores: np.ndarray, bins: int) -> np.ndarray:
+    """For each of `size` rows: Σs and Σs·|s| for each order, then bins that share each score
+    between the two centres on either side of it. A score's group is 3 × its row + its order."""
+    place = scores + REACH
+    place *= (bins - 1) / (2 * REACH)
+    np.minimum(np.maximum(place, 0, out=place), bins - 1, out=place)
+    lower = np.minimum(place.astype(np.intp), bins - 2)
+    place -= lower
+    lower += groups * (bins - 1)
+    shape = size, len(ORDERS), bins - 1
 
-    def add(columns: np.ndarray, width: int, values: np.ndarray) -> np.ndarray:
-        sums = np.bincount(rows * width + columns, np.rint(values * _UNIT), size * width)
-        return sums.reshape(size, width) / _UNIT
+    def add(values: np.ndarray) -> np.ndarray:
+        whole = values * _UNIT
+        return np.bincount(lower, np.rint(whole, out=whole), math.prod(shape)).reshape(shape)
 
-    place = ((scores + REACH) * ((bins - 1) / (2 * REACH))).clip(0, bins - 1)
-    lower = np.minimum(place.astype(np.int32), bins - 2)
-    upper_share = place - lower
-    return np.hstack(
-        [
-            add(orders, len(ORDERS), scores),
-            add(orders, len(ORDERS), scores * np.abs(scores)),
-            add(lower, bins, 1 - upper_share) + add(lower + 1, bins, upper_share),
-        ]
-    )
+    sums, upper = np.zeros((size, 2 * len(ORDERS) + bins)), add(place).sum(axis=1)
+    sums[:, : len(ORDERS)] = add(scores).sum(axis=2)
+    sums[:, len(ORDERS) : -bins] = add(scores * np.abs(scores)).sum(axis=2)
+    held = np.bincount(lower, minlength=math.prod(shape)).reshape(shape).sum(axis=1)
+    sums[:, -bins:-1] = held * _UNIT - upper
+    sums[:, 1 - bins :] += upper
+    return sums / _UNIT

@@ -1,33 +1,34 @@
 """Adding up the tallies of chunks, each over its own terms."""
 
+from collections.abc import Iterable
+from dataclasses import dataclass
+
 import numpy as np
-import pyarrow as pa
 
-from weka_compact.text.counts import merge_terms
-
-_MERGE_AT_TERMS = 200_000
+from weka_compact.text.counts import Counts, Stack
 
 
-class Totals:
-    """Its memory follows the vocabulary, however many chunks are added."""
+@dataclass(frozen=True)
+class Tallied:
+    """The tally of some documents, and over the same terms the counts of a sample of them."""
 
-    def __init__(self) -> None:
-        self._parts: list[tuple[pa.StringArray, np.ndarray]] = []
+    sample: Counts
+    tally: np.ndarray
 
-    def add(self, terms: pa.StringArray, tally: np.ndarray) -> None:
-        self._parts.append((terms, tally))
-        merged, *pending = (len(terms) for terms, _ in self._parts)
-        # Merging only when the new parts outweigh the old keeps the total work linear.
-        if sum(pending) > max(2 * merged, _MERGE_AT_TERMS):
-            self.result()
 
-    def result(self) -> tuple[pa.StringArray, np.ndarray]:
-        """All terms, and the sum of the tallies."""
-        if len(self._parts) > 1:
-            terms, positions = merge_terms([terms for terms, _ in self._parts])
-            total = np.zeros((len(self._parts[0][1]), len(terms)), np.int64)
-            for (_, tally), position in zip(self._parts, positions, strict=True):
-                for row, addend in zip(total, tally, strict=True):
-                    row[position] += addend
-            self._parts = [(terms, total)]
-        return self._parts[0]
+def add_up(parts: Iterable[Tallied]) -> Tallied:
+    """Its memory follows the vocabulary and the sample, however many parts there are."""
+    samples = Stack()
+    rows: list[np.ndarray] = []
+    for part in parts:
+        numbers = samples.add(part.sample).astype(np.intp)
+        rows = rows or [np.zeros(0, np.int64) for _ in part.tally]
+        size = numbers.max(initial=-1) + 1
+        for row, addend in zip(rows, part.tally, strict=True):
+            row.resize(max(size, len(row)), refcheck=False)
+            np.add.at(row, numbers, addend)
+    sample, positions = samples.finish()
+    total = np.empty((len(rows), len(positions)), np.int64)
+    for ordered in total:
+        ordered[positions] = rows.pop(0)
+    return Tallied(sample, total)

@@ -29,7 +29,7 @@ from weka_compact.files.table import TableFile, is_stream
 from weka_compact.files.words import RATING_NAMES, bare_name, label_key, listing, number
 from weka_compact.parallel import in_order
 from weka_compact.text.arrays import strings, take, to_numpy
-from weka_compact.text.counts import Analyser, Counts, stack
+from weka_compact.text.counts import Analyser, Counts, in_chunks, stack
 from weka_compact.text.documents import Documents
 
 Say = Callable[[str], None]
@@ -216,10 +216,10 @@ class LabelledFile:
         for batch in self.batches():
             first, last = np.searchsorted(rows, [start, start + batch.num_rows])
             texts = texts_of(batch, self.columns)
-            if last - first == len(texts):
-                yield texts, slice(first, last)
-            elif last > first:
-                yield take(texts, rows[first:last] - start), slice(first, last)
+            if last - first < len(texts):
+                texts = take(texts, rows[first:last] - start)
+            for chunk in in_chunks(texts) if len(texts) else ():
+                yield chunk, slice(first, first := first + len(chunk))
             start += batch.num_rows
 
 
@@ -325,7 +325,7 @@ class Examples:
     def documents(self, analyser: Analyser, threads: int | None = None) -> Documents:
         """Count them all into memory."""
         texts = (texts for texts, _ in self.file.chunks(self.rows))
-        return self.labelled(stack(list(in_order(analyser.count_chunk, texts, threads))))
+        return self.labelled(stack(in_order(analyser.count_chunk, texts, threads)))
 
     def texts(self) -> list[str]:
         return [text for texts, _ in self.file.chunks(self.rows) for text in texts.to_pylist()]

@@ -7,7 +7,8 @@ import pyarrow as pa
 
 from weka_compact.features.base import Encoder, Matrix
 from weka_compact.models.hyperplane import Hyperplane
-from weka_compact.text.counts import Counts, merge_terms
+from weka_compact.text.counts import Counts
+from weka_compact.text.terms import merge_terms
 
 
 @dataclass(frozen=True)
@@ -30,7 +31,7 @@ class MemberScores(Encoder):
 
     @property
     def terms(self) -> pa.StringArray:
-        return merge_terms([member.encoder.terms for member in self.members])[0]
+        return merge_terms([member.encoder.index for member in self.members])[0].spelt()
 
     def names(self) -> list[str]:
         return list(self.labels)

@@ -7,16 +7,17 @@ from weka_compact.features.base import Encoder
 from weka_compact.features.compact import Lexicon
 from weka_compact.models.model import Model
 from weka_compact.text.arrays import where
-from weka_compact.text.counts import Counts, common_terms
+from weka_compact.text.counts import Counts
 
 _SHORTER = 8  # times
 
 
 def known_words(encoder: Encoder, counts: Counts) -> np.ndarray:
     """How many of the documents' words the encoder knows, and how many there are."""
-    occurrences = counts.matrix.sum(axis=0)
-    occurrences[where(pc.match_substring_regex(counts.terms, r" |^[^\pL\pN]$"))] = 0
-    known = common_terms(encoder.terms, counts.terms)[1]
+    words = counts.columns(np.flatnonzero(counts.terms.orders == 1))
+    occurrences = words.matrix.sum(axis=0)
+    occurrences[where(pc.match_substring_regex(words.terms.spelt(), r"^[^\pL\pN]?$"))] = 0
+    known = encoder.index.find(words.terms) >= 0
     return np.array([occurrences[known].sum(), occurrences.sum()])
 
 

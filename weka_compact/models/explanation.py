@@ -19,7 +19,7 @@ from weka_compact.features.compact import Lexicon
 from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.text.arrays import strings, to_arrow
-from weka_compact.text.counts import common_terms
+from weka_compact.text.terms import common_terms
 
 # Nearer to 0 or 1 than this, a probability no longer carries its log odds.
 _SATURATED = 1e-12
@@ -97,8 +97,8 @@ def explain(model: Model, text: str) -> Explanation:
         return re.sub(r"^class (\d+)", lambda found: model.classes[int(found[1]) - 1], feature)
 
     scores, leanings = encoder.leanings(predicted)
-    ours, theirs = common_terms(encoder.terms, counts.terms)
-    found = counts.terms.to_pylist()
+    ours, theirs = common_terms(encoder.index, counts.terms)
+    found = counts.terms.spelt().to_pylist()
     known = {
         found[t]: (float(scores[o]), float(leanings[o])) for o, t in zip(ours, theirs, strict=True)
     }

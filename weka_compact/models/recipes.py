@@ -83,7 +83,7 @@ class Recipe:
             raise InputError(f"--{name.replace('_', '-')} {whose}is no setting of {self.name}.")
         return dataclasses.replace(self, options=dataclasses.replace(self.options, **changes))
 
-    def analyser(self, of_corpus: str = "unicode") -> Analyser:
+    def analyser(self, of_corpus: str = "any-script") -> Analyser:
         """A corpus's tokeniser serves, unless the user or the method has chosen another."""
         own = of_corpus if self.terms.tokeniser == "unicode" else self.terms.tokeniser
         return dataclasses.replace(self.terms, tokeniser=self.options.tokeniser or own)
@@ -146,7 +146,7 @@ def by_name(*recipes: Recipe) -> dict[str, Recipe]:
 
 
 _BAG = (*RARE, "learner", "counts")
-_PHRASES = Analyser("punctuation", (1, 2, 3), negation=True)
+_PHRASES = Analyser("any-script-punctuation", (1, 2, 3), negation=True)
 METHODS = by_name(
     Recipe("compact", "the thesis's features", _compact, PRESET_OPTIONS),
     Recipe("plus", "--preset plus", _plus, ("learner",), _PHRASES),

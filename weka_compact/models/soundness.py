@@ -16,9 +16,10 @@ from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.model import Model
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.text.counts import Analyser
+from weka_compact.text.keys import LONGEST
 from weka_compact.text.tokenisers import TOKENISERS
 
-_LONGEST_PHRASE = 10
+_STEEPEST = 10
 _LARGEST = 1e30
 
 
@@ -47,7 +48,7 @@ class Soundness:
         _need(_all_of(str, model.classes), 2 <= len(set(model.classes)) == classes <= MAX_CLASSES)
         _need(isinstance(analyser, Analyser), isinstance(about, dict), type(model.ordered) is bool)
         _need(analyser.tokeniser in TOKENISERS, _all_of(int, analyser.orders))
-        _need(min(analyser.orders) >= 1, max(analyser.orders) <= _LONGEST_PHRASE)
+        _need(min(analyser.orders) >= 1, max(analyser.orders) <= LONGEST)
         _need(len(set(analyser.orders)) == len(analyser.orders), type(analyser.negation) is bool)
         _need(_all_of(str, about.get("text_columns", []), list))
         _need(_number(about.get("median_words", 0)))
@@ -92,7 +93,7 @@ class Soundness:
         _need(_all_of(int, encoder.least_documents), len(encoder.least_documents) == len(ORDERS))
         self._array(encoder.priors, (targets,), "f", math.ulp(1), 1 - math.ulp(1))
         self._array(encoder.tally, (2 + targets, terms), "i", 0)
-        _need(encoder.smoothing >= 0, abs(settings.length_power) <= _LONGEST_PHRASE)
+        _need(encoder.smoothing >= 0, abs(settings.length_power) <= _STEEPEST)
         _need(not self.values or (encoder.tally[2:] <= encoder.tally[1]).all())
         return len(encoder.names())
 

@@ -13,8 +13,9 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from weka_compact.parallel import in_order
-from weka_compact.text.arrays import take, text_bytes
-from weka_compact.text.tokens import tokenise
+from weka_compact.text.arrays import take
+from weka_compact.text.terms import whole_text_keys
+from weka_compact.text.tokens import Words
 
 CONTAINED = 0.8
 COMMON = 30  # texts
@@ -60,32 +61,17 @@ def find_copies(chunks: Iterable[pa.StringArray], threads: int | None = None) ->
     return Copies(first, _near(_runs_by_text(joined, bits, size)))
 
 
-def _mixed(values: np.ndarray) -> np.ndarray:
-    values = (values ^ values >> np.uint64(31)) * np.uint64(0x9E3779B97F4A7C15)
-    return values ^ values >> np.uint64(29)
-
-
 def _sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
     return np.diff(np.append(np.uint64(0), values.cumsum(dtype=np.uint64))[offsets])
 
 
-def _spelling_hashes(spellings: pa.StringArray) -> np.ndarray:
-    offsets, data = text_bytes(spellings)
-    places = np.arange(offsets[-1]) - np.repeat(offsets[:-1], np.diff(offsets))
-    letters = (places * 257 + 1 + np.frombuffer(data, np.uint8)).astype(np.uint64)
-    return _mixed(_sums(_mixed(_mixed(letters)), offsets))
-
-
 def _hashes(texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
     """A hash of each text's words in any order, how many runs each has, and the runs' hashes."""
-    tokens = tokenise(texts, "unicode")
-    words, lengths = _spelling_hashes(tokens.terms)[tokens.ids], np.diff(tokens.offsets)
-    bags = _sums(words, tokens.offsets)
+    words = Words.of(texts, "any-script")
+    bags, lengths = _sums(words.hashes, words.offsets), np.diff(words.offsets)
     if len(wordless := np.flatnonzero(lengths == 0)):  # such as emoji alone
-        bags[wordless] = _spelling_hashes(take(texts, wordless))
-    runs = _mixed(words[:-2] * np.uint64(25) + words[1:-1] * np.uint64(5) + words[2:])
-    fits = np.arange(len(runs)) + 3 <= np.repeat(tokens.offsets[1:], lengths)[: len(runs)]
-    return bags, np.maximum(lengths - 2, 0), runs[fits]
+        bags[wordless] = whole_text_keys(take(texts, wordless))
+    return bags, np.maximum(lengths - 2, 0), np.delete(words.keys(3), words.crossing(3))
 
 
 @dataclass(frozen=True, eq=False)

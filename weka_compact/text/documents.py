@@ -7,7 +7,6 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Counts, stack
 
 
@@ -47,15 +46,14 @@ class Documents:
         labels = self.labels, self.positive, () if self.groups is None else self.groups
         for part in (matrix.data, matrix.indices, matrix.indptr, *labels):
             digest.update(np.ascontiguousarray(part, "<i4").data)
-        for piece in text_bytes(self.counts.terms):
-            digest.update(piece.data if isinstance(piece, np.ndarray) else piece)
+        digest.update(np.ascontiguousarray(self.counts.terms.keys, "<u8").data)
         return digest.hexdigest()[:16]
 
 
 def join(parts: Sequence[Documents]) -> Documents:
     """The documents of all parts, in order, each part a group. They share their classes."""
     return Documents(
-        stack([part.counts for part in parts]),
+        stack(part.counts for part in parts),
         np.concatenate([part.labels for part in parts]),
         parts[0].classes,
         np.concatenate([part.positive for part in parts]),

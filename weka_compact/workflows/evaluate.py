@@ -22,8 +22,9 @@ from weka_compact.studies.study import Study, grid, run_study
 from weka_compact.text.arrays import strings, take, to_arrow, to_numpy
 from weka_compact.workflows.duplicates import copies_in, copies_warning
 from weka_compact.workflows.file_dataset import FileDataset
-from weka_compact.workflows.training_set import sampling_note
+from weka_compact.workflows.training_set import TrainingSet, sampling_note
 
+_SURELY = 0.85
 _PLUS_BYTES = 45  # of memory for each byte of text, as measured on the hotel reviews
 
 
@@ -41,6 +42,14 @@ class Evaluation:
     predictions: pa.Table
     notes: list[str]
     warnings: list[str]
+
+
+def trained_share(training: TrainingSet, folds: int) -> float:
+    """Of the text, what each fold scores words on, less a margin for uneven lengths."""
+    if training.test is None:
+        return _SURELY * (1 - 1 / folds)
+    trained = sum(examples.file.text_bytes for examples in training.examples)
+    return _SURELY * trained / (trained + training.test.file.text_bytes)
 
 
 def evaluation_study(

@@ -6,23 +6,29 @@ from functools import cached_property
 
 import numpy as np
 
+from weka_compact.features.base import Features
 from weka_compact.measures.splits import Fold, shuffled
 from weka_compact.models.recipes import Recipe
 from weka_compact.studies.datasets import Data
 from weka_compact.studies.runner import Runner
 from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Analyser
-from weka_compact.text.documents import Documents, join
+from weka_compact.text.documents import Documents
+from weka_compact.workflows.counting import Counting
 from weka_compact.workflows.training_set import TrainingSet
 
 
 @dataclass(frozen=True, eq=False)
 class FileDataset:
-    """The training documents, then those of any test file, then those that only score words."""
+    """The training documents, then those of any test file, then those that only score words.
+
+    `trained_share` is a share of the text that every fold is sure to score words on.
+    """
 
     training: TrainingSet
     runner: Runner
-    _counted: dict[Analyser, Documents] = field(default_factory=dict, init=False)
+    trained_share: float = 0.0
+    _counted: dict[tuple, Documents] = field(default_factory=dict, init=False)
 
     @cached_property
     def digest(self) -> str:
@@ -42,16 +48,29 @@ class FileDataset:
     def origin(self) -> str:
         return ", ".join(part.file.path.name for part in self.training.parts)
 
-    def documents(self, analyser: Analyser) -> Documents:
-        if analyser not in self._counted:
-            self.runner.progress("Counting words", 0, 0)
-            parts = [*self.training.parts, *self.training.extra]
-            each = [part.documents(analyser, self.runner.threads) for part in parts]
-            self._counted[analyser] = each[0] if len(each) == 1 else join(each)
-        return self._counted[analyser]
+    def documents(self, analyser: Analyser, features: Features | None = None) -> Documents:
+        """Without the terms that are too rare for those `features` in any fold."""
+        sifting = features if features and features.least_documents(2**60) > 1 else None
+
+        def least(pairs: int) -> int:
+            return sifting.least_documents(int(self.trained_share * pairs)) if sifting else 1
+
+        if (analyser, sifting) not in self._counted:
+            parts, training = [*self.training.parts, *self.training.extra], self.training
+            counts = Counting(parts, analyser, self.runner.threads, self.runner.progress).counts(
+                least
+            )
+            labels = np.concatenate([part.labels for part in parts])
+            positive = np.concatenate([part.positive for part in parts])
+            groups = np.repeat(np.arange(len(parts)), [*map(len, parts)]) if parts[1:] else None
+            self._counted[analyser, sifting] = Documents(
+                counts, labels, training.task.classes, positive, training.ordered, groups
+            )
+        return self._counted[analyser, sifting]
 
     def load(self, recipe: Recipe) -> Data:
-        documents = self.documents(recipe.analyser())
+        method = recipe.method() if self.trained_share else None
+        documents = self.documents(recipe.analyser(), getattr(method, "features", None))
         rows, test, extra = self.training.numbers()
         return Data(
             documents, self.digest, rows, extra, lambda s: Fold(shuffled(len(rows), s), test)

@@ -21,9 +21,10 @@ from weka_compact.measures.splits import Fold
 from weka_compact.models.methods import Outcome
 from weka_compact.models.recipes import Recipe
 from weka_compact.studies.code import digest_of
-from weka_compact.text.arrays import take, to_numpy
+from weka_compact.text.arrays import to_numpy
 from weka_compact.text.counts import Analyser, Counts
 from weka_compact.text.documents import Documents
+from weka_compact.text.terms import Terms, whole_text_keys
 
 _importing = threading.Lock()
 
@@ -34,9 +35,8 @@ class WholeTexts(Analyser):
     def count_chunk(self, texts: pa.StringArray) -> Counts:
         encoded, size = texts.dictionary_encode(), len(texts)
         parts = np.ones(size, np.int32), to_numpy(encoded.indices).copy(), np.arange(size + 1)
-        return Counts(
-            sp.csr_array(parts, shape=(size, len(encoded.dictionary))), encoded.dictionary
-        )
+        terms = Terms.of(encoded.dictionary, whole_text_keys(encoded.dictionary))
+        return Counts(sp.csr_array(parts, shape=(size, len(terms))), terms)
 
 
 @contextmanager
@@ -92,7 +92,7 @@ class Estimator:
         """It learns each class's position from 0, or for unordered classes their names."""
         values = np.arange(len(data.classes)) if data.ordered else np.array(data.classes)
         train, test = (
-            take(data.counts.terms, data.counts.matrix.indices[rows]).to_pylist()
+            data.counts.terms.take(data.counts.matrix.indices[rows]).spelt().to_pylist()
             for rows in (fold.train, fold.test)
         )
 

@@ -11,7 +11,7 @@ from weka_compact.measures.splits import shuffled
 from weka_compact.models.recipes import Recipe
 from weka_compact.replication.setup import Setup
 from weka_compact.studies.datasets import Data
-from weka_compact.text.counts import Analyser, term_orders
+from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents, join
 
 GROUPS = {
@@ -42,7 +42,7 @@ class Joined:
         def build() -> Documents:
             data = join([_domain(self.setup, name, analyser) for name in DOMAINS])
             often = data.counts.matrix.sum(axis=0) >= rare
-            kept = np.flatnonzero(often | (term_orders(data.counts.terms) == 1))
+            kept = np.flatnonzero(often | (data.counts.terms.orders == 1))
             return dataclasses.replace(data, counts=data.counts.columns(kept))
 
         data = once(self.setup.library, (analyser, rare, settings.seed), build)
@@ -59,5 +59,5 @@ def _domain(setup: Setup, name: str, analyser: Analyser) -> Documents:
         sides = [order[corpus.positive[order] == side] for side in (False, True)]
         rows = np.sort(np.concatenate([side[: DOMAIN_SIZE // 2] for side in sides]))
     positive = corpus.positive[rows]
-    counts = analyser.count([corpus.texts[row] for row in rows])
+    counts = analyser.count_as_read([corpus.texts[row] for row in rows])
     return Documents(counts, positive.astype(int), _CLASSES, positive)

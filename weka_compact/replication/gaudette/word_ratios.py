@@ -22,8 +22,8 @@ from weka_compact.studies.experiment import Experiment
 from weka_compact.studies.pages.tables import not_run
 from weka_compact.studies.result import Key, Result, caveats
 from weka_compact.studies.run import Run
-from weka_compact.text.counts import common_terms
 from weka_compact.text.documents import join
+from weka_compact.text.terms import common_terms
 
 REPEATED = Unrepeated.most_per_document
 STRONG = 0.2  # distance of a precision score from 0.5
@@ -59,7 +59,7 @@ def word_ratio_experiment(setup: Setup, domains: tuple[str, ...]) -> Experiment:
 def _study(here: Lexicon, elsewhere: Lexicon) -> dict:
     ratios = (here.positive + here.negative) / here.documents
     words = here.terms.to_pylist()
-    ours, theirs = common_terms(here.terms, elsewhere.terms)
+    ours, theirs = common_terms(here.index, elsewhere.index)
     strong = np.abs(here.scores[ours] - 0.5).round(9) >= STRONG
     same_side = (here.scores[ours] - 0.5) * (elsewhere.scores[theirs] - 0.5) > 0
 

@@ -1,0 +1,56 @@
+import numpy as np
+import pytest
+
+from weka_compact.features import plus
+from weka_compact.models.file import load
+from weka_compact.text import counts, sieve
+from weka_compact.workflows import counting
+
+
+@pytest.fixture
+def large(monkeypatch):
+    """The sample is then large enough for a term to need several documents."""
+    monkeypatch.setattr(plus, "PAIRS_PER_DOCUMENT", 6000)
+
+    def sifting(chunk=1500):
+        monkeypatch.setattr(counting, "SMALL_BYTES", 0)
+        monkeypatch.setattr(counts, "CHUNK_CHARACTERS", chunk)
+
+    return sifting
+
+
+@pytest.mark.parametrize("repeats", [1, 5], ids=["reviews", "texts that repeat themselves"])
+@pytest.mark.parametrize("layers", [1, 2])
+def test_the_sieve_changes_no_byte_of_a_model(
+    cli, reviews, table_file, tmp_path, monkeypatch, large, repeats, layers
+):
+    rows = [[row["stars"], " ".join([row["text"]] * repeats)] for row in reviews]
+    file, plain, sifted = table_file(["stars", "text"], rows), tmp_path / "a", tmp_path / "b"
+    cli("train", file, "--preset", "plus", "-o", plain)
+    assert load(plain).encoder.least_documents[0] > 2
+    held, encoder = [], plus.Plus.encoder
+    monkeypatch.setattr(plus.Plus, "encoder", lambda *a: held.append(len(a[1])) or encoder(*a))
+    monkeypatch.setattr(sieve, "SMALL_BYTES", 10**9 if layers == 1 else 2000 * repeats)
+    for chunk, jobs in ((1500, 2), (9000, 1)):
+        large(chunk)
+        cli("train", file, "--preset", "plus", "-o", sifted, "--jobs", jobs)
+        assert sifted.read_bytes() == plain.read_bytes()
+    everything = load(plain).analyser.count([text for _, text in rows]).terms
+    assert held[0] == held[1] < len(everything) / (4 if repeats == 1 else 0.99)
+
+
+def test_the_sieve_changes_no_prediction_of_evaluate(cli, sample_file, tmp_path, large):
+    options = sample_file, "--preset", "plus", "--folds", 4, "--predictions"
+    cli("evaluate", *options, tmp_path / "a.csv")
+    large()
+    cli("evaluate", *options, tmp_path / "b.csv")
+    assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
+
+
+def test_sifted_counts_remember_how_many_terms_each_document_had():
+    whole = counts.Analyser().count(["a b b c", "", "c", "a"])
+    kept = np.flatnonzero(np.array(whole.terms.spelt().to_pylist()) == "a")
+    left = sieve.sifted(whole, kept)
+    assert left.terms.spelt().to_pylist() == ["", "a"]
+    assert left.matrix.toarray().tolist() == [[2, 1], [0, 0], [1, 0], [0, 1]]
+    assert sieve.distinct_terms(left).tolist() == [3, 0, 1, 1]

@@ -1,0 +1,107 @@
+"""The 64-bit keys that stand for words and phrases.
+
+A term's key has its number of words in the top two bits, and a hash of its spelling in the other
+62. Among n terms, two share a key with a chance of at most n²/2⁶³: one in nine million for a
+million terms. They would then be counted as one. Keys are never stored, so the hash may change.
+"""
+
+import numpy as np
+
+LONGEST = 4  # words in a term
+NEGATED = "NOT_"
+PADDING = bytes(8)  # after a text, so that its last word can be read as a whole number
+
+_U = np.uint64
+_FIRST_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], _U)
+_ODD = np.array([1, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F, 0xE7037ED1A0B428DB], _U)
+_SCRAMBLE = _U(0x9E3779B97F4A7C15), _U(0xBF58476D1CE4E5B9)
+NEGATION = _U(0x2545F4914F6CDD1D)  # flips a word's hash to that of its negated form
+
+
+def mixed(values: np.ndarray) -> np.ndarray:
+    """A one-to-one scramble, in place."""
+    values *= _SCRAMBLE[0]
+    values ^= values >> _U(32)
+    values *= _SCRAMBLE[1]
+    values ^= values >> _U(29)
+    return values
+
+
+def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """start, start + 1 and so on, for each length in turn."""
+    ends = lengths.cumsum()
+    return np.arange(ends[-1] if len(ends) else 0) + (starts - ends + lengths).repeat(lengths)
+
+
+def word_hashes(padded: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
+    """A hash of each span of bytes, read eight bytes at a time."""
+    eights = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
+    hashes = eights[starts]
+    hashes &= _FIRST_BYTES.take(lengths, mode="clip")
+    if len(long := (lengths > 8).nonzero()[0]):
+        blocks = (lengths[long] - 1) >> 3
+        skipped, word = ranges(np.ones_like(blocks), blocks) << 3, long.repeat(blocks)
+        rest = eights[starts[word] + skipped]
+        rest &= _FIRST_BYTES.take(lengths[word] - skipped, mode="clip")
+        rest = mixed(mixed(rest) + skipped.astype(_U))
+        hashes[long] += np.add.reduceat(rest, blocks.cumsum() - blocks)
+    return mixed(hashes)
+
+
+def run_keys(hashes: np.ndarray, order: int) -> np.ndarray:
+    """The key of the run of `order` words that starts at each word, where so many are left."""
+    size = max(len(hashes) - order + 1, 0)
+    if order == 1:
+        return hashes >> _U(2)
+    keys = hashes[1 : size + 1] * _ODD[1]
+    keys += hashes[:size]
+    for place in range(2, order):
+        keys += hashes[place : size + place] * _ODD[place]
+    keys >>= _U(2)
+    keys |= _U((order - 1) << 62)
+    return keys
+
+
+def spelling_keys(offsets: np.ndarray, text: bytes) -> np.ndarray:
+    """The same keys, of terms that are spelt as words with a space between them."""
+    if len(offsets) == 1:
+        return np.zeros(0, _U)
+    padded = np.frombuffer(text + PADDING, np.uint8)
+    spaces = (padded == ord(" ")).nonzero()[0]
+    before = spaces.searchsorted(offsets)
+    words, first = np.diff(before) + 1, before[:-1] + np.arange(len(offsets) - 1)
+    starts = np.sort(np.concatenate([offsets[:-1], spaces + 1]))
+    lengths = np.sort(np.concatenate([offsets[1:], spaces])) - starts
+    hashes = word_hashes(padded, starts, lengths)
+    capital = first[(words == 1) & (lengths[first] > len(NEGATED))]
+    for place, letter in enumerate(NEGATED.encode()):
+        capital = capital[padded[starts[capital] + place] == letter]
+    bare = starts[capital] + len(NEGATED), lengths[capital] - len(NEGATED)
+    hashes[capital] = word_hashes(padded, *bare) ^ NEGATION
+    hashes *= _ODD.take(ranges(np.zeros_like(words), words), mode="wrap")
+    orders = np.minimum(words, LONGEST).astype(_U) - _U(1)
+    return np.add.reduceat(hashes, first) >> _U(2) | orders << _U(62)
+
+
+def orders_of(keys: np.ndarray) -> np.ndarray:
+    """The number of words in each term."""
+    return (keys >> _U(62)).astype(np.int8) + 1
+
+
+def sorted_with_places(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:
+    """The keys in ascending order, and a stable `argsort` of them.
+
+    NumPy sorts numbers several times faster than it finds their order, so each key carries its
+    place in its low bits. The few that this leaves out of order are put right afterwards.
+    """
+    low = _U((1 << len(keys).bit_length()) - 1)
+    packed = keys & ~low
+    packed |= np.arange(len(keys), dtype=_U)
+    packed.sort()
+    packed &= low
+    places = packed.view(np.int64)
+    ascending = keys.take(places)
+    if (ascending[1:] < ascending[:-1]).any():
+        again = ascending.argsort(kind="stable")
+        return ascending[again], places[again]
+    return ascending, places
