@@ -45,10 +45,15 @@ def write_arff(
     if matrix.shape[1] != len(names):
         raise ValueError(f"Expected {len(names)} features, not {matrix.shape[1]}.")
     values = [quote(name) for name in classes]
-    rows = _sparse_rows if (sp.issparse(matrix) if sparse is None else sparse) else _dense_rows
     with atomic(path) as scratch, scratch.open("w", encoding="utf-8", newline="") as file:
         file.write(header_text(classes, names, relation))
-        file.writelines(rows(sp.csr_array(matrix).sorted_indices(), [values[i] for i in labels]))
+        file.writelines(data_lines(matrix, [values[i] for i in labels], sparse))
+
+
+def data_lines(matrix: Matrix, labels: list[str], sparse: bool | None = None) -> Iterator[str]:
+    """Each row, ending in its label, which is quoted already or is ? for none."""
+    rows = _sparse_rows if (sp.issparse(matrix) if sparse is None else sparse) else _dense_rows
+    return rows(sp.csr_array(matrix).sorted_indices(), labels)
 
 
 def _cells(matrix: sp.csr_array, row: int) -> Iterator[tuple[int, float]]:

@@ -31,7 +31,7 @@ class Reading:
     header_rows: int | None = None
     quote: str | None = None
 
-    def open(self, path: Path | str) -> "TableFile":
+    def open(self, path: Path | str, live: bool = False) -> "TableFile":
         from weka_compact.files.table import open_table
 
         return open_table(
@@ -42,6 +42,7 @@ class Reading:
             sheet=self.sheet,
             header_rows=self.header_rows,
             quote=self.quote,
+            live=live,
         )
 
     def within(self, table: "TableFile") -> "Reading":
