@@ -39,6 +39,8 @@ def probabilities(model, texts=(TEXT, "A waste of money")):
 
 
 def with_learner(model, **changes):
+    """The model, predicting through WEKA."""
+    changes["formula"] = None
     return dataclasses.replace(model, predictor=dataclasses.replace(model.predictor, **changes))
 
 
@@ -148,9 +150,10 @@ def test_every_named_learner_opens_without_retraining(name, monkeypatch):
     fitted = Learnt.of(Learner.named(name), rows, (rows[:, 0] > 0.5).astype(int), *header).stored(
         *header
     )
-    monkeypatch.delattr(predictor, "train")
+    monkeypatch.setattr("weka_compact.bridge.training.train", None)
     assert np.array_equal(
-        dataclasses.replace(fitted).probabilities(rows), fitted.probabilities(rows)
+        dataclasses.replace(fitted).trained().probabilities(rows),
+        fitted.trained().probabilities(rows),
     )
     assert serial.safe_to_run(Learner.named(name))
 
@@ -159,7 +162,7 @@ def test_after_a_weka_upgrade_the_learner_is_refitted_and_says_so(trained):
     model = model_file.load(trained())
     older = with_learner(model, weka_version="3.6.14", serialised=b"unreadable now")
     with pytest.warns(predictor.RefitWarning, match="3.6.14"):
-        assert np.array_equal(probabilities(older), probabilities(model))
+        assert probabilities(older) == pytest.approx(probabilities(model), abs=1e-9)
 
 
 @pytest.mark.parametrize(
@@ -193,7 +196,7 @@ def test_a_damaged_foreign_or_newer_file_is_named(cli, trained, sample_file):
         path.write_bytes(damaged)
         assert "is damaged" in cli("lexicon", path, code=1).err
     for head, message in (
-        ({"format": 2}, "newer weka-compact"),
+        ({"format": model_file.FORMAT + 1}, "newer weka-compact"),
         ({"format": 1, "model": {"kind": "system", "fields": {}}}, "is damaged"),
     ):
         with zipfile.ZipFile(path, "w") as archive:
@@ -263,7 +266,7 @@ def test_an_exported_learner_predicts_the_same_when_weka_itself_reads_it(cli, tr
     row = java_class("weka.core.DenseInstance")(1.0, [*model.predictor.rows[0], math.nan])
     row.setDataset(arff)
     expected = model.predictor.probabilities(model.predictor.rows[:1])[0]
-    assert list(classifier.distributionForInstance(row)) == expected.tolist()
+    assert list(classifier.distributionForInstance(row)) == pytest.approx(expected, abs=1e-9)
 
 
 def test_the_command_line_imports_neither_scikit_learn_nor_pandas(sample_file, tmp_path):

@@ -2,13 +2,11 @@
 
 import gc
 import os
+import sys
 import weakref
 from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
-
-import jpype
-import jpype.config
 
 from weka_compact.errors import JavaError
 
@@ -44,8 +42,11 @@ def keep_in_child(holder: Any) -> None:
 
 def _after_fork() -> None:
     global _forked
-    _forked = _forked or _launching or jpype.isJVMStarted()
+    native = sys.modules.get("_jpype")  # a process that only predicts never imports it
+    _forked = _forked or _launching or (native is not None and native.isStarted())
     if _forked:
+        import jpype.config
+
         # JPype follows Python's collections with Java's, and shuts Java down at exit. Both would
         # wait for ever for the JVM's threads.
         gc.callbacks[:] = [c for c in gc.callbacks if getattr(c, "__module__", "") != "_jpype"]

@@ -1,16 +1,14 @@
 """Matrices as WEKA Instances, moved in bulk."""
 
 from collections.abc import Sequence
-from typing import Any, TypeAlias
+from typing import Any
 
 import jpype
 import numpy as np
-import scipy.sparse as sp
 
+from weka_compact.bridge.formulas import Matrix as Matrix
 from weka_compact.bridge.jvm import java_class
 from weka_compact.bridge.releases import BUNDLED
-
-Matrix: TypeAlias = np.ndarray | sp.csr_array
 
 
 def class_name(names: Sequence[str]) -> str:

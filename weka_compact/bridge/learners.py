@@ -7,6 +7,8 @@ from weka_compact.errors import unknown_name
 
 SMO = "weka.classifiers.functions.SMO"
 BAYES_NET = "weka.classifiers.bayes.BayesNet"
+LOGISTIC = "weka.classifiers.functions.Logistic"
+ZERO_R = "weka.classifiers.rules.ZeroR"
 J48 = "weka.classifiers.trees.J48"
 _KERNELS = "weka.classifiers.functions.supportVector"
 _ORDINAL = "weka.classifiers.meta.OrdinalClassClassifier"
@@ -18,7 +20,7 @@ COMMANDS = {
     "smo-rbf": f"{SMO} -M -K {_KERNELS}.RBFKernel",
     "smo-plain": SMO,
     "bayesnet": f"{BAYES_NET} -D",  # -D, no ADTree, is what `new BayesNet()` has
-    "logistic": "weka.classifiers.functions.Logistic",
+    "logistic": LOGISTIC,
     "multilayerperceptron": "weka.classifiers.functions.MultilayerPerceptron",
     "randomforest": "weka.classifiers.trees.RandomForest -I 10",  # WEKA 3.6.1's default
     "kstar": "weka.classifiers.lazy.KStar",
@@ -27,7 +29,7 @@ COMMANDS = {
     "j48": J48,
     "ordinal-smo": f"{_ORDINAL} -W {SMO}",
     "ordinal-j48": f"{_ORDINAL} -W {J48}",
-    "majority": "weka.classifiers.rules.ZeroR",
+    "majority": ZERO_R,
 }
 COMMANDS["smo"] = COMMANDS["smo-poly"]
 

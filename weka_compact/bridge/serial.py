@@ -7,7 +7,7 @@ import jpype
 import numpy as np
 
 from weka_compact.bridge.jvm import java_class, java_errors
-from weka_compact.bridge.learners import BAYES_NET, COMMANDS, SMO, Learner
+from weka_compact.bridge.learners import BAYES_NET, COMMANDS, LOGISTIC, SMO, Learner
 from weka_compact.bridge.packages import how_to_install
 from weka_compact.errors import InputError, LearnerError
 
@@ -54,6 +54,7 @@ _RUNNABLE = re.compile(
 _PACKAGE_NOTE = re.compile(rb"<WEKA package ([\w.+ -]{1,100})>")  # `Restricted` writes it
 # Their classes do not depend on the data, and the tests open each.
 _SURE_TO_OPEN = {command for command in COMMANDS.values() if command.startswith((SMO, BAYES_NET))}
+_PLAIN_LOGISTIC = re.compile(rf"{re.escape(LOGISTIC)}( -[RMC]| [\d.]+)*")
 
 
 def serialise(*objects: Any) -> bytes:
@@ -88,7 +89,7 @@ def missing_package(data: bytes, absent: str) -> InputError:
 
 def check_reopens(learner: Learner, data: bytes) -> None:
     """Refuse a serialised classifier that `deserialise` would refuse, before it is saved."""
-    if learner.command in _SURE_TO_OPEN:
+    if learner.command in _SURE_TO_OPEN or _PLAIN_LOGISTIC.fullmatch(learner.command):
         return
     try:
         deserialise(data)

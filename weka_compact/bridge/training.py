@@ -25,7 +25,6 @@ _CLASHES = {
     "3.9": ("duplicate bin range", "weka.filters.supervised.attribute.Discretize -Y"),
     "3.6": ("duplicate labels", f"weka.filters.unsupervised.attribute.MathExpression -E A*{2**50}"),
 }
-_FILTERED = 'weka.classifiers.meta.FilteredClassifier -F "{}" -W {} -- {}'
 
 _DENSE_CELLS = 10_000_000
 _FEW_ROWS = 16  # too few to be worth a thread that Ctrl-C can leave behind
@@ -125,13 +124,19 @@ def train(
     try:
         header = in_java(build)
     except LearnerError as error:
-        clash, renaming = _CLASHES[find_release(learner.weka).generation]
+        clash, _ = _CLASHES[find_release(learner.weka).generation]
         if learner.class_name != BAYES_NET or clash not in str(error):
             raise
-        name, _, options = learner.command.partition(" ")
-        filtered = Learner(_FILTERED.format(renaming, name, options), learner.weka)
+        options = learner.command.partition(" ")[2]
+        filtered = Learner(renamed_bins(learner.weka) + options, learner.weka)
         return train(filtered, matrix, labels, classes, names)
     return Trained(learner, classifier, header)
+
+
+def renamed_bins(weka: str) -> str:
+    """The command for a BayesNet whose bins' names cannot clash, up to the network's options."""
+    _, renaming = _CLASHES[find_release(weka).generation]
+    return f'weka.classifiers.meta.FilteredClassifier -F "{renaming}" -W {BAYES_NET} -- '
 
 
 def _speed_up_smo(smo: Any, presence: sp.csr_array, cache: int, weka: str) -> sp.csr_array:

@@ -9,9 +9,9 @@ from sklearn.utils import Tags
 from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted, validate_data
 
-from weka_compact.bridge.instances import Matrix
+from weka_compact.bridge import offer  # noqa: F401 (it works by being imported)
+from weka_compact.bridge.formulas import Matrix
 from weka_compact.bridge.learners import Learner
-from weka_compact.bridge.wrapper import wrap_classifier, wrap_instances
 from weka_compact.errors import InputError
 from weka_compact.models.predictor import Learnt, WekaPredictor
 
@@ -27,11 +27,15 @@ class HandsOverWeka:
 
     def weka_classifier(self) -> Any:
         """The trained learner, as a `weka.classifiers.Classifier`."""
+        from weka_compact.bridge.wrapper import wrap_classifier
+
         check_is_fitted(self)
         return wrap_classifier(self._weka().trained().classifier)
 
     def weka_instances(self) -> Any:
         """The rows that it was trained on, as `weka.core.dataset.Instances`."""
+        from weka_compact.bridge.wrapper import wrap_instances
+
         check_is_fitted(self)
         return wrap_instances(self._weka().instances())
 

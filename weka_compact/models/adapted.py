@@ -1,6 +1,7 @@
 """The parts of adapted models that are neither plain features nor a WEKA learner."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 import pyarrow as pa
@@ -46,6 +47,7 @@ class NaiveBayes:
 
     log_priors: np.ndarray
     log_terms: np.ndarray
+    needs_java: ClassVar[bool] = False
 
     def log_joint(self, matrix: Matrix) -> np.ndarray:
         """log P(document, class)."""

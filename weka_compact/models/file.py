@@ -19,6 +19,7 @@ import pyarrow as pa
 import scipy.sparse as sp
 
 from weka_compact import __version__
+from weka_compact.bridge.formulas import Binned, Pairwise, Softmax
 from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.compact import Lexicon
@@ -33,15 +34,23 @@ from weka_compact.storage import OutputKind, atomic, check_outputs
 from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Analyser
 
+
+def _to_format_2(head: dict[str, Any], _: zipfile.ZipFile) -> dict[str, Any]:
+    """Only Java can read a serialised learner, so that of format 1 still predicts through WEKA."""
+    predictor = head["model"]["fields"]["predictor"]
+    if predictor["kind"] == "WekaPredictor":
+        predictor["fields"]["formula"] = None
+    return head
+
+
 # Step n rewrites `model.json` of format n + 1 as that of the next. It may read the zip's members.
-MIGRATIONS: list[Callable[[dict[str, Any], zipfile.ZipFile], dict[str, Any]]] = []
+MIGRATIONS: list[Callable[[dict[str, Any], zipfile.ZipFile], dict[str, Any]]] = [_to_format_2]
 FORMAT = 1 + len(MIGRATIONS)
 # A zip whose first member is the encoder's, which a truncated model still is.
 MODEL_FILE = OutputKind.starting("a model", rb"PK\x03\x04.{26}encoder/[\w/]+\.npy")
 _ENCODERS = Lexicon, Vocabulary, Plus, PlusLexicon, Member, MemberScores
-KINDS = {
-    k.__name__: k for k in (Model, Analyser, *_ENCODERS, WekaPredictor, Hyperplane, NaiveBayes)
-}
+_PREDICTORS = WekaPredictor, Softmax, Pairwise, Binned, Hyperplane, NaiveBayes
+KINDS = {k.__name__: k for k in (Model, Analyser, *_ENCODERS, *_PREDICTORS)}
 
 
 def save(model: Model, path: Path) -> None:
@@ -55,7 +64,7 @@ def save(model: Model, path: Path) -> None:
 
 
 def load(path: Path) -> Model:
-    """Open a model. Java is not started until it predicts."""
+    """Open a model. Java is not started."""
     try:
         with members.opened(path) as archive:
             head = json.loads(members.read_bytes(archive, members.HEAD))

@@ -1,6 +1,7 @@
 """The weights that a two-class linear SMO learnt, which apply without Java."""
 
 from dataclasses import dataclass
+from typing import ClassVar
 
 import numpy as np
 
@@ -11,6 +12,7 @@ from weka_compact.features.base import Matrix
 class Hyperplane:
     weights: np.ndarray
     bias: float
+    needs_java: ClassVar[bool] = False
 
     def margins(self, rows: Matrix) -> np.ndarray:
         return rows @ self.weights - self.bias

@@ -1,20 +1,25 @@
-"""A trained WEKA learner that outlives its process, and its WEKA."""
+"""A trained WEKA learner that outlives its process, and its WEKA.
+
+Whatever imports JPype is imported on first use, since most models predict without it.
+"""
 
 import dataclasses
 import warnings
 from dataclasses import dataclass
-from typing import Any, Protocol
+from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 
 import numpy as np
 
-from weka_compact.bridge import serial
-from weka_compact.bridge.instances import Matrix, make_header, make_instances
+from weka_compact.bridge import forks  # noqa: F401 (it must be watching before any fork)
+from weka_compact.bridge.formulas import Formula, Matrix
 from weka_compact.bridge.learners import Learner
 from weka_compact.bridge.releases import find_release
-from weka_compact.bridge.training import Trained, absent_class, train
 from weka_compact.errors import InputError, LearnerError
 from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.parallel import ForkSafeLock
+
+if TYPE_CHECKING:
+    from weka_compact.bridge.training import Trained
 
 _waking = ForkSafeLock()
 
@@ -24,13 +29,18 @@ class RefitWarning(UserWarning):
 
 
 class Predictor(Protocol):
+    @property
+    def needs_java(self) -> bool:
+        """Whether `probabilities` starts a JVM."""
+
     def probabilities(self, rows: Matrix) -> np.ndarray:
         """One row of class probabilities per row."""
 
 
 @dataclass(frozen=True, eq=False)
 class WekaPredictor:
-    """Plain data, so it pickles and saves; Java starts only when it is first used.
+    """Plain data, so it pickles and saves; Java starts only when it is needed, and with a
+    `formula`, predicting does not need it.
 
     A serialised classifier loads only in the WEKA that wrote it, so the training rows are kept too.
     """
@@ -42,31 +52,53 @@ class WekaPredictor:
     labels: np.ndarray
     classes: tuple[str, ...]
     names: tuple[str, ...]
+    formula: Formula | None = None
+
+    @property
+    def needs_java(self) -> bool:
+        return self.formula is None
+
+    def plane(self, towards: int, against: int) -> Hyperplane | None:
+        """A linear learner's weights on the features as they are, and None for any other.
+
+        Its margins are the log odds of one class over the other. For SMO they are those of that
+        pair's own machine, and without -M they are its plain margins.
+        """
+        plane = self.formula and self.formula.plane(towards, against)
+        return Hyperplane(*plane) if plane else None
 
     def check_reopens(self) -> None:
         """Refuse a learner that could not be opened again. Call this before saving it."""
         # One that is still asleep came from a file, and one of another WEKA opens by a refit.
         if "_trained" in vars(self) and self.weka_version == find_release().version:
+            from weka_compact.bridge import serial
+
             serial.check_reopens(Learner(self.command), self.serialised)
 
     def __getstate__(self) -> dict[str, Any]:
         self.check_reopens()
         return {field.name: getattr(self, field.name) for field in dataclasses.fields(self)}
 
-    def trained(self) -> Trained:
+    def trained(self) -> "Trained":
         with _waking:
             if "_trained" not in vars(self):
                 vars(self)["_trained"] = self._wake()
         return vars(self)["_trained"]
 
     def probabilities(self, rows: Matrix) -> np.ndarray:
-        return self.trained().probabilities(rows)
+        return (self.formula or self.trained()).probabilities(rows)
 
     def instances(self) -> Any:
         """The training rows, as Java's `Instances`."""
+        from weka_compact.bridge.instances import make_instances
+
         return make_instances(self.trained().header, self.rows, self.labels)
 
-    def _wake(self) -> Trained:
+    def _wake(self) -> "Trained":
+        from weka_compact.bridge import serial
+        from weka_compact.bridge.instances import make_header
+        from weka_compact.bridge.training import Trained, absent_class, train
+
         learner, version = Learner(self.command), find_release().version
         if version == self.weka_version:
             try:
@@ -96,13 +128,16 @@ class Learnt:
     """A live WEKA classifier, and what it was trained on."""
 
     learner: Learner
-    trained: Trained
+    trained: "Trained"
     rows: Matrix
     labels: np.ndarray
+    needs_java: ClassVar[bool] = True
 
     @classmethod
     def of(cls, learner: Learner, rows: Matrix, labels: np.ndarray, *header: Any) -> "Learnt":
         """Train the learner. The `header` is the classes, and the features' names or None."""
+        from weka_compact.bridge.training import train
+
         return cls(learner, train(learner, rows, labels, *header), rows, labels)
 
     def probabilities(self, rows: Matrix) -> np.ndarray:
@@ -120,8 +155,11 @@ class Learnt:
         return Hyperplane(weights, float(plane[1] + lowest @ weights))
 
     def stored(self, classes: tuple[str, ...], names: list[str]) -> WekaPredictor:
+        from weka_compact.bridge import serial
+        from weka_compact.bridge.transcription import transcribe
+
         version, saved = find_release().version, serial.serialise(self.trained.classifier)
-        fields: tuple = self.rows, self.labels, classes, tuple(names)
+        fields: tuple = self.rows, self.labels, classes, tuple(names), transcribe(self.trained)
         predictor = WekaPredictor(self.learner.command, version, saved, *fields)
         vars(predictor)["_trained"] = self.trained
         return predictor

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 import scipy.sparse as sp
 
+from weka_compact.bridge.formulas import LARGEST, Binned, Pairwise, Softmax
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.compact import MAX_BINS, Lexicon
 from weka_compact.features.plus import ORDERS, Plus, PlusLexicon
@@ -20,7 +21,6 @@ from weka_compact.text.keys import LONGEST
 from weka_compact.text.tokenisers import TOKENISERS
 
 _STEEPEST = 10
-_LARGEST = 1e30
 
 
 def _need(*conditions: object) -> None:
@@ -33,7 +33,7 @@ def _all_of(kind: type, values: Any, within: type = tuple) -> bool:
 
 
 def _number(value: Any) -> bool:
-    return type(value) in (int, float) and abs(value) < _LARGEST
+    return type(value) in (int, float) and abs(value) < LARGEST
 
 
 class Soundness:
@@ -58,7 +58,7 @@ class Soundness:
         self._predictor(model.predictor, self._width(model.encoder, classes), model.classes)
 
     def _array(
-        self, array: Any, shape: tuple, kinds: str, low: float = -_LARGEST, high: float = _LARGEST
+        self, array: Any, shape: tuple, kinds: str, low: float = -LARGEST, high: float = LARGEST
     ) -> None:
         _need(isinstance(array, np.ndarray), array.shape == shape, array.dtype.kind in kinds)
         if self.values and array.size:
@@ -101,6 +101,29 @@ class Soundness:
         _need(isinstance(plane, Hyperplane), _number(plane.bias))
         self._array(plane.weights, (width,), "f")
 
+    def _formula(self, formula: Any, width: int, classes: int) -> None:
+        if isinstance(formula, Binned):
+            _, cuts = formula.cuts.shape
+            self._array(formula.cuts, (width, cuts), "f")
+            self._array(formula.log_chances, (width, cuts + 2, classes), "f", high=0)
+            self._array(formula.log_priors, (classes,), "f", high=0)
+            return
+        _need(isinstance(formula, Softmax | Pairwise))
+        self._array(formula.means, (width,), "f")
+        if isinstance(formula, Softmax):
+            self._array(formula.weights, (classes, width), "f")
+            self._array(formula.intercepts, (classes,), "f")
+            return
+        pairs = classes * (classes - 1) // 2
+        self._array(formula.weights, (pairs, width), "f")
+        self._array(formula.biases, (pairs,), "f")
+        self._array(formula.sizes, (pairs,), "f", 0)
+        self._array(formula.lowest, (width,), "f")
+        self._array(formula.spans, (width,), "f", 1 / LARGEST)
+        _need(not self.values or formula.sizes.any())
+        if formula.calibration is not None:
+            self._array(formula.calibration, (pairs, 2), "f")
+
     def _predictor(self, predictor: Any, width: int, classes: tuple[str, ...]) -> None:
         if isinstance(predictor, NaiveBayes):
             self._array(predictor.log_priors, (len(classes),), "f")
@@ -114,6 +137,8 @@ class Soundness:
             _need(rows, predictor.rows.shape == (rows, width))
             cells = predictor.rows.data if sp.issparse(predictor.rows) else predictor.rows
             self._array(cells, np.shape(cells), "if")
+            if predictor.formula is not None:
+                self._formula(predictor.formula, width, len(classes))
         else:
             _need(len(classes) == 2)
             self._plane(predictor, width)

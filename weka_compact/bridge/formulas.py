@@ -1,0 +1,182 @@
+"""What some of WEKA's trained classifiers compute, as arrays that apply without Java.
+
+`transcription.py` reads the arrays out of the classifier. NaN is a missing value, as in WEKA.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TypeAlias
+
+import numpy as np
+import scipy.sparse as sp
+
+Matrix: TypeAlias = np.ndarray | sp.csr_array
+Plane: TypeAlias = tuple[np.ndarray, float]  # weights and a bias, for `row @ weights - bias`
+
+LARGEST = 1e30  # of any number in a model file
+_CELLS_AT_ONCE = 1 << 19
+_SETTLED = 1e-3  # WEKA stops coupling once no probability moves by more
+
+
+@dataclass(frozen=True, eq=False)
+class Softmax:
+    """Logistic, with a row of `weights` for each class. `means` stand in for missing values."""
+
+    weights: np.ndarray
+    intercepts: np.ndarray
+    means: np.ndarray
+
+    @cached_property
+    def _weights(self) -> sp.csr_array:
+        return sp.csr_array(self.weights)
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        return _softmax(_products(self._weights, _filled(rows, self.means)) + self.intercepts)
+
+    def plane(self, towards: int, against: int) -> Plane:
+        bias = self.intercepts[against] - self.intercepts[towards]
+        return self.weights[towards] - self.weights[against], float(bias)
+
+
+@dataclass(frozen=True, eq=False)
+class Pairwise:
+    """A linear SMO, with a row of `weights` for each pair of classes, in the order (0, 1), (0, 2)
+    and so on. A positive margin favours the later class, on rows scaled to `(x - lowest) / spans`.
+
+    `sizes` are the pairs' training rows, and a pair with none has no say. Under -M, `calibration`
+    holds the intercept and slope that turn a margin into log odds. Otherwise the pairs vote.
+    """
+
+    weights: np.ndarray
+    biases: np.ndarray
+    sizes: np.ndarray
+    calibration: np.ndarray | None
+    lowest: np.ndarray
+    spans: np.ndarray
+    means: np.ndarray
+
+    @cached_property
+    def _weights(self) -> sp.csr_array:
+        return sp.csr_array(self.weights)
+
+    @cached_property
+    def _pairs(self) -> tuple[np.ndarray, ...]:
+        return np.triu_indices(int((2 * len(self.biases)) ** 0.5) + 1, 1)
+
+    @cached_property
+    def _sides(self) -> sp.csr_array:
+        """Adds up by class what each pair gives to its earlier class, and then to its later."""
+        classes, sizes = np.concatenate(self._pairs), np.tile(self.sizes, 2)
+        [heard] = np.nonzero(sizes)
+        say = np.ones(len(heard)) if self.calibration is None else sizes[heard]
+        return sp.csr_array((say, (classes[heard], heard)), (classes.max() + 1, len(classes)))
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        stays_sparse = not isinstance(rows, np.ndarray) and not self.lowest.any()
+        cells = len(self.biases) + (0 if stays_sparse else len(self.spans))
+        return _in_blocks(self._probabilities, rows, cells, dense=not stays_sparse)
+
+    def _probabilities(self, rows: Matrix) -> np.ndarray:
+        rows = _filled(rows, self.means)
+        if isinstance(rows, np.ndarray):
+            rows = (rows - self.lowest) / self.spans
+        else:
+            rows = _with_cells(rows, rows.data / self.spans[rows.indices])
+        margins = _products(self._weights, rows) - self.biases
+        if self.calibration is None:
+            votes = self._by_class(margins <= 0, margins > 0)
+            return votes / votes.sum(axis=1, keepdims=True)
+        log_odds = self.calibration[:, 0] + self.calibration[:, 1] * margins
+        if len(self.biases) == 1:
+            return _softmax(log_odds * (0, 1))
+        earlier = np.exp(-np.logaddexp(0, log_odds))
+        return self._coupled(self._by_class(earlier, 1 - earlier))
+
+    def _by_class(self, earlier: np.ndarray, later: np.ndarray) -> np.ndarray:
+        return _products(self._sides, np.concatenate([earlier, later], axis=1, dtype=float))
+
+    def _coupled(self, observed: np.ndarray) -> np.ndarray:
+        """Hastie and Tibshirani's pairwise coupling, stopped for each row where WEKA stops it."""
+        first, second = self._pairs
+        result = np.full(observed.shape, 1 / observed.shape[1])
+        moving = np.arange(len(result))
+        with np.errstate(divide="ignore", invalid="ignore"):
+            while len(moving):
+                old, wanted = result[moving], observed[moving]
+                earlier = old[:, first] / (old[:, first] + old[:, second])
+                implied = self._by_class(earlier, 1 - earlier)
+                ruled_out = (wanted == 0) | (implied == 0)
+                new = np.where(ruled_out, 0, old * (wanted / implied))
+                result[moving] = new / new.sum(axis=1, keepdims=True)
+                moving = moving[(np.abs(new - old) > np.where(ruled_out, 0, _SETTLED)).any(axis=1)]
+        return result
+
+    def plane(self, towards: int, against: int) -> Plane:
+        first, second = self._pairs
+        [at] = np.flatnonzero((first == min(towards, against)) & (second == max(towards, against)))
+        intercept, slope = (0, 1) if self.calibration is None else self.calibration[at]
+        weights, sign = self.weights[at] / self.spans, 1 if towards > against else -1
+        bias = slope * (self.biases[at] + self.lowest @ weights) - intercept
+        return sign * slope * weights, float(sign * bias)
+
+
+@dataclass(frozen=True, eq=False)
+class Binned:
+    """A BayesNet in which the class is each feature's only parent.
+
+    A value's bin is the number of its feature's `cuts` below it. `log_chances` is log P(bin |
+    class) by feature, bin and class, with one more bin at the end for a missing value.
+    """
+
+    cuts: np.ndarray
+    log_chances: np.ndarray
+    log_priors: np.ndarray
+
+    def probabilities(self, rows: Matrix) -> np.ndarray:
+        return _in_blocks(self._probabilities, rows, self.cuts.size + self.log_chances[:, 0].size)
+
+    def _probabilities(self, rows: np.ndarray) -> np.ndarray:
+        bins = (rows[:, :, None] > self.cuts).sum(axis=2)
+        bins[np.isnan(rows)] = -1
+        chances = self.log_chances[np.arange(len(self.cuts)), bins]
+        return _softmax(chances.sum(axis=1) + self.log_priors)
+
+    def plane(self, towards: int, against: int) -> None:
+        """None, as it is not linear."""
+
+
+Formula: TypeAlias = Softmax | Pairwise | Binned
+
+
+def _products(weights: sp.csr_array, rows: Matrix) -> np.ndarray:
+    """`rows @ weights.T`. A sparse product adds its terms in order, as WEKA does. BLAS does not,
+    so a tied vote could fall the other way, and a row's answer would depend on its batch."""
+    products = weights @ rows.T
+    return np.ascontiguousarray(
+        (products if isinstance(rows, np.ndarray) else products.toarray()).T
+    )
+
+
+def _filled(rows: Matrix, means: np.ndarray) -> Matrix:
+    if isinstance(rows, np.ndarray):
+        missing = np.isnan(rows)
+        return np.where(missing, means, rows) if missing.any() else rows
+    return _with_cells(rows, np.where(np.isnan(rows.data), means[rows.indices], rows.data))
+
+
+def _with_cells(rows: sp.csr_array, cells: np.ndarray) -> sp.csr_array:
+    return sp.csr_array((cells, rows.indices, rows.indptr), rows.shape)
+
+
+def _softmax(scores: np.ndarray) -> np.ndarray:
+    shares = np.exp(scores - scores.max(axis=1, keepdims=True))
+    return shares / shares.sum(axis=1, keepdims=True)
+
+
+def _in_blocks(apply: Callable, rows: Matrix, cells_a_row: int, dense: bool = True) -> np.ndarray:
+    step = max(_CELLS_AT_ONCE // max(cells_a_row, 1), 1)
+    if rows.shape[0] <= step:
+        return apply(rows.toarray() if dense and not isinstance(rows, np.ndarray) else rows)
+    blocks = (rows[start : start + step] for start in range(0, rows.shape[0], step))
+    return np.vstack([_in_blocks(apply, block, cells_a_row, dense) for block in blocks])
