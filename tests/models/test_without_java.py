@@ -16,7 +16,7 @@ from weka_compact.models.file import load, save
 
 TEXTS = ["Great value and easy to use, but the lid broke", "A waste of money", ""]
 SETTINGS = {
-    "smo": {"positive": [4, 5]},
+    "smo": {},
     "smo-ratings": {"learner": "smo"},
     "bayesnet": {},
     "plus": {"preset": "plus"},
@@ -26,7 +26,11 @@ SETTINGS = {
 @pytest.fixture(scope="module")
 def fitted(reviews):
     texts, stars = [row["text"] for row in reviews], [int(row["stars"]) for row in reviews]
-    return {name: CompactClassifier(**given).fit(texts, stars) for name, given in SETTINGS.items()}
+    labels = {"smo": [star > 3 for star in stars]}
+    return {
+        name: CompactClassifier(**given).fit(texts, labels.get(name, stars))
+        for name, given in SETTINGS.items()
+    }
 
 
 def run(code, *arguments, **variables):
