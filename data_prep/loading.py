@@ -14,8 +14,8 @@ class _Unusable(Exception):
     """This copy cannot give the corpus, though another may."""
 
 
-def load(name: str, progress: bool = False) -> Corpus:
-    """Read the first usable copy of a corpus, or else download it.
+def load(name: str, progress: bool = False, *, fetch: bool = True) -> Corpus:
+    """Read the first usable copy of a corpus, or else, if it may `fetch`, download it.
 
     `progress` reports a download on stderr. Raises CorpusUnavailable, with instructions.
     """
@@ -35,7 +35,8 @@ def load(name: str, progress: bool = False) -> Corpus:
 
     official = sources[-1]
     archive = official.archive
-    if locations.downloadable(archive) and not (locations.cache() / archive.file).exists():
+    allowed = fetch and locations.downloadable(archive)
+    if allowed and not (locations.cache() / archive.file).exists():
         try:
             path = download.fetch(archive, progress)
             return _read(name, official, locations.Copy(path, archive.encoding), passed_over)
@@ -43,7 +44,7 @@ def load(name: str, progress: bool = False) -> Corpus:
             problems.append(f"The download failed ({cause})")
         except _Unusable as problem:
             problems.append(str(problem))
-    elif archive.url:
+    elif fetch and archive.url:
         problems.append("No copy was found, and WEKA_COMPACT_OFFLINE forbids a download")
     problems.append("No copy was found")
     raise CorpusUnavailable(f"{problems[0]}. {locations.instructions(archive)}")

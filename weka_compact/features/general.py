@@ -1,0 +1,145 @@
+"""The general lexicon's features, alone and beside plus's. `docs/general.md` describes them.
+
+Like plus's, each is a sum over a document's distinct terms, times w = 1/√(their number).
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from functools import cached_property
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+import scipy.sparse as sp
+
+from weka_compact.features.base import Features, Scored
+from weka_compact.features.plus import ORDERS, REACH, Plus, PlusLexicon
+from weka_compact.text.arrays import take, where
+from weka_compact.text.counts import Counts
+from weka_compact.text.documents import Documents
+from weka_compact.text.terms import Terms, merge_terms
+
+POINTS = 256  # in a score of 1. Whole numbers add up exactly in any order, and pack small
+NAMES = tuple(f"generally {side} {order}" for side in ("negative", "positive") for order in ORDERS)
+ENGLISH = 0.65  # the lexicon knows nine words in ten of the English corpora, and four of French
+
+
+@dataclass(frozen=True, eq=False)
+class GeneralLexicon(Scored):
+    """Each term's score in `POINTS`, and the number of source documents that hold it."""
+
+    terms: pa.StringArray
+    points: np.ndarray
+    documents: np.ndarray
+
+    def only(self, kept: np.ndarray) -> "GeneralLexicon":
+        return GeneralLexicon(take(self.terms, kept), self.points[kept], self.documents[kept])
+
+    def names(self) -> list[str]:
+        return list(NAMES)
+
+    def columns(self, classes: Sequence[str]) -> dict[str, np.ndarray]:
+        return {"score": self.points / POINTS, "documents": self.documents}
+
+    def leanings(self, predicted: int) -> tuple[np.ndarray, np.ndarray]:
+        scores = self.points / POINTS
+        return scores, (scores / REACH).clip(-1, 1)
+
+    def transform(self, counts: Counts) -> np.ndarray:
+        return self.sums(counts) * Plus().weights(counts)[:, None]
+
+    def sums(self, counts: Counts) -> np.ndarray:
+        """The scores of each document's terms, added up by their sign and order."""
+        found = self.index.find(counts.terms)
+        known = found >= 0
+        points = self.points.take(found[known])
+        column = counts.terms.orders[known].clip(max=len(ORDERS)) - 1 + len(ORDERS) * (points > 0)
+        parts = points / POINTS, column, np.append(0, known.cumsum())
+        return (counts.presence() @ sp.csr_array(parts, (len(known), len(NAMES)))).toarray()
+
+
+@dataclass(frozen=True, eq=False)
+class GeneralPlus(Scored):
+    """Plus's features, then the general lexicon's.
+
+    `direction` is 1 if the labels rise with sentiment, −1 if they fall, and else 0. Only the
+    scores that a person reads use it: the learner finds its own weights.
+    """
+
+    plus: PlusLexicon
+    general: GeneralLexicon
+    direction: int = 0
+
+    @cached_property
+    def _merged(self) -> tuple[Terms, list[np.ndarray]]:
+        return merge_terms([self.plus.index, self.general.index])
+
+    @cached_property
+    def index(self) -> Terms:
+        return self._merged[0]
+
+    @cached_property
+    def terms(self) -> pa.StringArray:
+        return self.index.spelt()
+
+    def _spread(self, part: int, values: np.ndarray) -> np.ndarray:
+        """The values of plus's terms (0) or the lexicon's (1), with 0 for the other terms."""
+        spread = np.zeros(len(self.index), values.dtype)
+        spread[self._merged[1][part]] = values
+        return spread
+
+    def names(self) -> list[str]:
+        return self.plus.names() + self.general.names()
+
+    def columns(self, classes: Sequence[str]) -> dict[str, np.ndarray]:
+        own = {name: self._spread(0, v) for name, v in self.plus.columns(classes).items()}
+        general = {"general_score": self._spread(1, self.general.points / POINTS)}
+        if "score" not in own:
+            return own | general
+        documents = own.pop("documents")
+        both = {"score": self.leanings(0)[0], "own_score": own["score"], **general}
+        return both | {"documents": documents}
+
+    def leanings(self, predicted: int) -> tuple[np.ndarray, np.ndarray]:
+        scores = self._spread(0, self.plus.leanings(predicted)[0])
+        scores += self.direction * self._spread(1, self.general.points / POINTS)
+        return scores, (scores / REACH).clip(-1, 1)
+
+    def transform(self, counts: Counts) -> np.ndarray:
+        return np.hstack([self.plus.transform(counts), self.general.transform(counts)])
+
+    def transform_tallied(self, data: Documents) -> np.ndarray:
+        return np.hstack([self.plus.transform_tallied(data), self.general.transform(data.counts)])
+
+
+@dataclass(frozen=True)
+class General(Features):
+    """`edition` tells one lexicon from another."""
+
+    lexicon: GeneralLexicon = field(compare=False, repr=False)
+    edition: str
+    plus: Plus = field(default_factory=Plus)
+
+    def width(self, classes: int, ordered: bool) -> int:
+        return self.plus.width(classes, ordered) + len(NAMES)
+
+    def least_documents(self, pairs: int) -> int:
+        return self.plus.least_documents(pairs)
+
+    def tally(self, data: Documents) -> np.ndarray:
+        return self.plus.tally(data)
+
+    def encoder(self, terms: Terms, tally: np.ndarray) -> GeneralPlus:
+        plus, general = self.plus.encoder(terms, tally), self.lexicon
+        if not self._is_english(plus):
+            general = general.only(np.zeros(0, int))
+        elif plus.least_documents[0] > 1:
+            # The rarer terms of a large corpus never reach the learner, so no new text has them.
+            general = general.only(np.flatnonzero(plus.index.find(general.index) >= 0))
+        return GeneralPlus(plus, general)
+
+    def _is_english(self, plus: PlusLexicon) -> bool:
+        words = np.flatnonzero(plus.index.orders == 1)
+        words = words[where(pc.match_substring_regex(take(plus.terms, words), r"^\pL"))]
+        known, documents = self.lexicon.index.find(plus.index.take(words)) >= 0, plus.tally[0]
+        return bool(documents[words[known]].sum() >= ENGLISH * documents[words].sum())
