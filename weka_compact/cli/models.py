@@ -66,8 +66,8 @@ def predict(
     from weka_compact.workflows import predict as prediction
 
     check_outputs([csv_output(out, PREDICTIONS_FILE)], [model_file, file])
-    model, table = load(model_file), reading.open(file)
-    with progress(shown=out is not None or not sys.stdout.isatty()) as report:
+    model, table = load(model_file), reading.open(file, live=True)
+    with progress(shown=out is not None or not (table.live or sys.stdout.isatty())) as report:
         write_rows(out, prediction.predict(model, table, reading, say, warn, jobs, report))
 
 
@@ -81,18 +81,51 @@ def lexicon(model_file: data_options.ModelFile, out: CsvOut = None) -> None:
     write_rows(out, lexicon_table(load(model_file)).to_batches())
 
 
+@options.grouped(reading=data_options.reading)
 def export_model(
     model_file: data_options.ModelFile,
     out: Annotated[
         Path, Option("--out", "-o", metavar="NAME", help="Write NAME.model and NAME.arff.")
     ],
+    features: Annotated[
+        Path | None,
+        Option(metavar="FILE", help="Also write the rows of these texts, as NAME.features.arff."),
+    ] = None,
     heap: options.Heap = None,
+    *,
+    reading: "Reading",
 ) -> None:
-    """Export a model's learner and its ARFF header, for WEKA's Explorer."""
-    from weka_compact.models.explorer import explorer_files, explorer_outputs, export_for_explorer
+    """Export a model's learner, its ARFF header and rows to score, for WEKA's Explorer."""
+    from weka_compact.files.options import Reading
+    from weka_compact.models.explorer import (
+        explorer_files,
+        explorer_outputs,
+        export_for_explorer,
+        weka_learner,
+    )
     from weka_compact.models.file import load
+    from weka_compact.workflows.feature_rows import FEATURES_FILE, feature_lines, features_file
 
     files = explorer_files(out)
-    check_outputs(explorer_outputs(*files), [model_file])
-    export_for_explorer(load(model_file), *files)
-    say(f"Wrote {files[0]} and {files[1]}.")
+    if features is None:
+        if reading != Reading():
+            raise InputError("Options such as --text are for reading --features FILE. Give one.")
+        check_outputs(explorer_outputs(*files), [model_file])
+        export_for_explorer(load(model_file), *files)
+        say(f"Wrote {files[0]} and {files[1]}.")
+        say("The exported model reads features, not text, so it has nothing to score yet.")
+        say("Add --features FILE to write the rows of your texts.")
+        return
+    rows = features_file(files[1])
+    check_outputs([*explorer_outputs(*files), (rows, FEATURES_FILE)], [model_file, features])
+    model = load(model_file)
+    weka_learner(model)  # a model that cannot be exported is refused before the work
+    with atomic(rows) as scratch:
+        with scratch.open("w", encoding="utf-8", newline="") as sink:
+            sink.writelines(feature_lines(model, features, reading, say, warn))
+        export_for_explorer(model, *files)
+    say(f"Wrote {files[0]}, {files[1]} and {rows}.")
+    if model.least_squares_among is not None:
+        say(
+            "WEKA gives `predict`'s probabilities, but picks the likeliest rating, not the nearest."
+        )

@@ -42,6 +42,11 @@ class Watch:
         self.check()
 
 
+def is_pipe(path: Path | None) -> bool:
+    """Unlike a file, even one given as standard input, a pipe may keep its reader waiting."""
+    return _stamp(path) is None and not (path and path.is_dir())
+
+
 def _stamp(path: Path | None) -> tuple[int, int] | None:
     try:
         about = path.stat() if path else os.fstat(sys.stdin.fileno())

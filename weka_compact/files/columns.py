@@ -45,8 +45,7 @@ def choose_columns(
         others = [name for name in table.columns if name != label]
         texts = (_only(table, _text_candidates(table, others), "text"),)
     if label is None and need_label:
-        others = [name for name in table.columns if name not in texts]
-        label = _only(table, _label_candidates(table, others), "label")
+        label = _only(table, label_candidates(table, texts), "label")
     return Columns(texts, label)
 
 
@@ -121,7 +120,9 @@ def _text_candidates(table: TableFile, names: list[str]) -> list[str]:
     return prose or [name for name in free if bare_name(name) not in LABEL_NAMES]
 
 
-def _label_candidates(table: TableFile, names: list[str]) -> list[str]:
+def label_candidates(table: TableFile, texts: Sequence[str]) -> list[str]:
+    """The columns, other than those of the text, that look most like labels."""
+    names = [name for name in table.columns if name not in texts]
     values = {name: _values(table, name) for name in names}
     short = [name for name in names if _few(values[name]) or _mean_words(values[name][:200]) < 3]
     named = [name for name in short if bare_name(name) in LABEL_NAMES] or [

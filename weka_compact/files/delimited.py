@@ -13,7 +13,7 @@ from weka_compact.files.lines import read_lines
 from weka_compact.files.quotes import DOUBLE, SINGLE, weka_separator
 from weka_compact.files.records import split_regular, split_rows
 from weka_compact.files.separators import ONE_COLUMN, find_separator, names_the_text
-from weka_compact.files.streams import MAX_ROW_BYTES, blocks
+from weka_compact.files.streams import MAX_ROW_BYTES
 from weka_compact.files.words import listing
 
 _HEAD_BYTES = 200_000
@@ -21,7 +21,7 @@ _EXCEL_HINT = re.compile(rb'"?sep=([^\r\n" \x80-\xff])"?[,;\t]*(?:\r\n?|\n)', re
 
 
 def read_delimited(
-    pieces: Iterator[bytes],
+    source: Iterator[bytes],
     name: str,
     found: Findings,
     *,
@@ -30,7 +30,7 @@ def read_delimited(
     header_rows: int | None,
     is_table: bool,
 ) -> Batches:
-    source = blocks(pieces, name)
+    """`source` is blocks of whole lines, and the first of them settles the layout."""
     data = next(source, b"")
     line = 1
     if hint := _EXCEL_HINT.match(data):
@@ -48,7 +48,7 @@ def read_delimited(
         named = names_the_text(re.split("[\r\n]", head.lstrip(), maxsplit=1)[0])
         header_rows = int(named) if header_rows is None else header_rows
         if not header_rows and not is_table:
-            yield from read_lines(chain([data], source), name)
+            yield from read_lines(chain([data], source))
             return
     first = list(
         islice(split_rows(head, separator, quote, final=whole, trusted=trusted), HEAD_ROWS)
@@ -70,6 +70,26 @@ def read_delimited(
         layout.columns,
         _least_cells(rows[layout.start :], len(layout.columns)),
     )
+
+
+def header_first(source: Iterator[bytes], header_rows: int | None) -> Iterator[bytes]:
+    """Cut blocks so that the first is the header alone, or the first line if there is none.
+
+    The layout of a pipe then does not depend on how much of it had arrived.
+    """
+    head: list[bytes] = []
+    wanted = header_rows or 1
+    for block in source:
+        rest = iter(block.splitlines(keepends=True))
+        for line in rest:
+            if head or not _EXCEL_HINT.match(line):
+                wanted -= bool(line.strip() or not header_rows)
+            head.append(line)
+            if not wanted:
+                yield b"".join(head)
+                yield from filter(None, chain([b"".join(rest)], source))
+                return
+    yield b"".join(head)
 
 
 def _least_cells(rows: Sequence[Row], width: int) -> int:

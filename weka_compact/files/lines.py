@@ -1,19 +1,28 @@
 """One document a line: plain, after its label and a space, or with fastText's labels."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from itertools import chain, islice
 
-from weka_compact.files.cells import Batches, as_text, batched
+import pyarrow as pa
+
+from weka_compact.files.cells import BATCH_BYTES, Batches, as_text, batched
 from weka_compact.files.streams import lines
 from weka_compact.files.words import is_usual_name, listing
+from weka_compact.text.arrays import strings
 
+_BATCH_LINES = BATCH_BYTES // 32
 _LABEL = re.compile(r"__label__(?<!\S__label__)([^\s,]+(?:,\d(?!\S))?),?[ \t]?")
 _FIRST_WORD = re.compile(r"\s*(\S*)\s*(.*)", re.DOTALL)
 
 
-def read_lines(pieces: Iterator[bytes], name: str) -> Batches:
-    return batched(([line] for line in lines(pieces, name)), ["text"])
+def read_lines(blocks: Iterable[bytes]) -> Batches:
+    """Each block of whole lines is passed on before the next is asked for."""
+    for block in blocks:
+        found = block.splitlines()
+        for start in range(0, len(found), _BATCH_LINES):
+            texts = strings(map(bytes.decode, found[start : start + _BATCH_LINES]))
+            yield pa.RecordBatch.from_arrays([texts], ["text"])
 
 
 def read_spaced(

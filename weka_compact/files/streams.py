@@ -74,12 +74,19 @@ def _is_data(member: str) -> bool:
     return bool(name) and not name.startswith((".", "readme", "license", "licence"))
 
 
-def chunks(stream: BinaryIO, encoding: str | None) -> Iterator[bytes]:
-    """The stream as UTF-8 with no byte-order mark. Whoever parses UTF-8 input checks it."""
-    pieces: Iterator[bytes] = iter(lambda: stream.read(BATCH_BYTES), b"")
+def reads(stream: BinaryIO) -> Iterator[bytes]:
+    return iter(lambda: stream.read(BATCH_BYTES), b"")
+
+
+def chunks(pieces: Iterator[bytes], encoding: str | None) -> Iterator[bytes]:
+    """The pieces as UTF-8 with no byte-order mark. Whoever parses UTF-8 input checks it."""
     if encoding:
         pieces = (text.encode() for text in codecs.iterdecode(pieces, encoding))
-    yield next(pieces, b"").removeprefix(codecs.BOM_UTF8)
+    first = b""
+    for piece in pieces:  # a pipe may bring less than a whole mark
+        if not codecs.BOM_UTF8.startswith(first := first + piece):
+            break
+    yield first.removeprefix(codecs.BOM_UTF8)
     yield from pieces
 
 

@@ -15,15 +15,24 @@ import pyarrow.compute as pc
 from weka_compact.errors import InputError
 from weka_compact.files.arff import read_arff
 from weka_compact.files.cells import BATCH_BYTES, MAX_DOCUMENT_BYTES, Batches, too_large
-from weka_compact.files.changes import Watch
-from weka_compact.files.delimited import read_delimited
+from weka_compact.files.changes import Watch, is_pipe
+from weka_compact.files.delimited import header_first, read_delimited
 from weka_compact.files.folder import PARQUET, parquet_parts, read_folder
 from weka_compact.files.jsonl import read_json
 from weka_compact.files.layout import Findings
 from weka_compact.files.lines import read_fasttext, read_spaced
+from weka_compact.files.pipes import arrivals, ended_lines
 from weka_compact.files.quotes import given_quote
-from weka_compact.files.separators import FIRST_SPACE, given_separator
-from weka_compact.files.streams import chunks, open_bytes, refuse_binary, refuse_model, undecodable
+from weka_compact.files.separators import FIRST_SPACE, ONE_COLUMN, given_separator
+from weka_compact.files.streams import (
+    blocks,
+    chunks,
+    open_bytes,
+    reads,
+    refuse_binary,
+    refuse_model,
+    undecodable,
+)
 
 SAMPLE_ROWS = 1_000
 MAX_HEADER_ROWS = 100
@@ -39,11 +48,14 @@ class TableFile:
     """The rows of a file. Every column is text, and a missing cell is "".
 
     `sample` is the first rows, and `sample_is_whole` says that there are no more. `notes` are for
-    the user. A pass can add to them, so show them after it.
+    the user. A pass can add to them, so show them after it. A `live` table is a pipe whose lines
+    are passed on as they arrive, so its sample is only the first of them.
     """
 
-    def __init__(self, name: str, read: Callable[[Findings], Batches], *, once: bool) -> None:
-        self.name = name
+    def __init__(
+        self, name: str, read: Callable[[Findings], Batches], *, once: bool, live: bool = False
+    ) -> None:
+        self.name, self.live = name, live
         self._found = Findings()
         self.notes = self._found.notes
         self._read = None if once else read
@@ -54,7 +66,7 @@ class TableFile:
         head, rows, size = [first], first.num_rows, 0
         self.sample_is_whole = False
         # Reading on would hold back a stream, unless the first batches are small ones.
-        while rows < SAMPLE_ROWS and size < BATCH_BYTES // 10:
+        while not live and rows < SAMPLE_ROWS and size < BATCH_BYTES // 10:
             if (batch := next(rest, None)) is None:
                 self.sample_is_whole = True
                 break
@@ -95,8 +107,12 @@ def open_table(
     sheet: str | None = None,
     header_rows: int | None = None,
     quote: str | None = None,
+    live: bool = False,
 ) -> TableFile:
-    """Open a file, a folder, or "-" for standard input. Options left at None are worked out."""
+    """Open a file, a folder, or "-" for standard input. Options left at None are worked out.
+
+    `live` asks for a pipe's rows as they arrive, which needs the separator to be `none`.
+    """
     path = None if str(source) == "-" else Path(source)
     name = "standard input" if path is None else str(path)
     separator = None if separator is None else given_separator(separator)
@@ -124,7 +140,7 @@ def open_table(
             from weka_compact.files.excel import read_excel
 
             return read_excel(path, found, header_rows=header_rows, sheet=sheet)
-        return _read_text(path, name, found, separator, quote, header_rows, encoding)
+        return _read_text(path, name, found, separator, quote, header_rows, encoding, live)
 
     def guarded(found: Findings) -> Batches:
         with _explained(name, encoding):
@@ -133,7 +149,10 @@ def open_table(
     with _explained(name, encoding):
         parts = parquet_parts(path) if path and path.is_dir() else []
         watch = Watch(name, parts or [path])
-        return TableFile(name, lambda found: watch.over(guarded(found)), once=is_stream(source))
+        live = live and separator == ONE_COLUMN and is_pipe(path)
+        return TableFile(
+            name, lambda found: watch.over(guarded(found)), once=is_stream(source), live=live
+        )
 
 
 def _header_rows(header: bool | None, rows: int | None) -> int | None:
@@ -155,13 +174,14 @@ def _read_text(
     quote: str | None,
     header_rows: int | None,
     encoding: str | None,
+    live: bool,
 ) -> Batches:
     stream, suffix = open_bytes(path)
     notes = found.notes
     with stream if path else nullcontext():
         if suffix in _ARCHIVES + _WORKBOOKS + PARQUET:
             raise InputError(f"{name} is an archive. Unpack it, and give the file or folder in it.")
-        pieces = chunks(stream, encoding)
+        pieces = chunks(arrivals(stream) if live else reads(stream), encoding)
         first = next(pieces)
         refuse_binary(first, name)
         pieces = chain([first], pieces)
@@ -177,7 +197,9 @@ def _read_text(
         else:
             is_table = suffix in (".csv", ".tsv", ".tab")
             yield from read_delimited(
-                pieces,
+                header_first(ended_lines(pieces, name), header_rows)
+                if live
+                else blocks(pieces, name),
                 name,
                 found,
                 separator=separator,

@@ -37,15 +37,20 @@ def _learner_at(path: Path) -> OutputKind:
     return OutputKind("an exported learner", recognises)
 
 
+def weka_learner(model: Model) -> WekaPredictor:
+    if not isinstance(model.predictor, WekaPredictor):
+        raise InputError("This model has no WEKA learner to export.")
+    return model.predictor
+
+
 def export_for_explorer(model: Model, model_path: Path, header_path: Path) -> None:
     """Write WEKA's own model file, and an ARFF file with the header alone.
 
     The training rows are left out: their scores have seen their labels, so cross-validating them
     in the Explorer would leak.
     """
-    if not isinstance(model.predictor, WekaPredictor):
-        raise InputError("This model has no WEKA learner to export.")
-    trained = model.predictor.trained()
+    predictor = weka_learner(model)
+    trained = predictor.trained()
     with atomic(model_path) as scratch:
         scratch.write_bytes(serialise(trained.classifier, trained.header))
-        write_text(header_path, header_text(model.predictor.classes, model.predictor.names))
+        write_text(header_path, header_text(predictor.classes, predictor.names))

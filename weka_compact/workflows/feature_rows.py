@@ -1,0 +1,103 @@
+"""A user's texts as the ARFF rows that an exported learner can score."""
+
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+
+import pyarrow as pa
+
+from weka_compact.bridge.arff import data_lines, header_text, quote
+from weka_compact.files.columns import Columns, label_candidates, texts_of
+from weka_compact.files.labelled import Say, has_text, unseen_labels
+from weka_compact.files.labels import Task
+from weka_compact.files.options import Reading
+from weka_compact.files.table import TableFile, is_stream
+from weka_compact.files.words import listing
+from weka_compact.models.model import Model
+from weka_compact.parallel import in_order
+from weka_compact.storage import OutputKind
+from weka_compact.workflows.predict import columns_for
+
+_MARK = "% Features of texts, from weka-compact export-model."
+FEATURES_FILE = OutputKind.starting("a file of exported features", _MARK.encode())
+
+Passes = Callable[[], Iterable[pa.RecordBatch]]
+
+
+def features_file(header: Path) -> Path:
+    """NAME.features.arff, beside NAME.arff."""
+    return header.with_suffix(".features.arff")
+
+
+def feature_lines(model: Model, file: Path, reading: Reading, say: Say, warn: Say) -> Iterator[str]:
+    """The ARFF file: a row for each of the file's, in order, as `predict` has them."""
+    table = reading.open(file)
+    columns = columns_for(model, table, reading, say, warn)
+    passes: Passes = list(table.batches()).copy if is_stream(file) else table.batches
+    label, classes = _labels(model, table, columns, passes, say)
+
+    def rows(batch: pa.RecordBatch) -> tuple[str, list[str], int]:
+        texts = texts_of(batch, columns)
+        cells = batch.column(label).to_pylist() if label else [""] * len(texts)
+        written = has_text(texts)
+        # `predict` labels no row without text, so WEKA must not count one as right or wrong.
+        labels = [
+            classes.get(c, "?") if has else "?" for c, has in zip(cells, written, strict=True)
+        ]
+        features = model.encoder.transform(model.analyser.count_chunk(texts))
+        return "".join(data_lines(features, labels)), labels, int((~written).sum())
+
+    yield f"{_MARK}\n{header_text(model.classes, model.encoder.names())}"
+    total = unlabelled = empty = 0
+    for lines, labels, blank in in_order(rows, passes()):
+        total, unlabelled, empty = (
+            total + len(labels),
+            unlabelled + labels.count("?"),
+            empty + blank,
+        )
+        yield lines
+    for note in table.notes:
+        say(note)
+    say(f"Made the features of {total:,} rows, {total - unlabelled:,} of them with a class.")
+    if empty:
+        say(f"Kept {empty:,} with no text, so that rows stay in line. Their class is ?.")
+
+
+def _labels(
+    model: Model, table: TableFile, columns: Columns, passes: Passes, say: Say
+) -> tuple[str | None, dict[str, str]]:
+    """The column of the model's labels, if any, and the ARFF value of each cell that has a class.
+
+    Every cell must fit, or stars from 1 to 5 would be taken for a model's 0 and 1.
+    """
+    names = [columns.label] if columns.label else label_candidates(table, columns.text)
+    cells: dict[str, set[str]] = {name: set() for name in names}
+    for batch in passes() if names else ():
+        for name in names:
+            cells[name].update(batch.column(name).unique().to_pylist())
+    saved = model.about.get("task")
+    task = Task.from_dict(saved) if saved else Task("nominal", model.classes, ())
+    fitting, unfit = {}, []
+    for name, values in cells.items():
+        places = dict(zip(values, task.positions(values), strict=True))
+        if unknown := sorted(cell for cell, place in places.items() if place is None):
+            if columns.label:
+                raise unseen_labels(table.name, unknown, model.classes)
+            unfit.append(
+                f" The column {name!r} has {listing(unknown, 3)}, which the model has not."
+            )
+        else:
+            fitting[name] = {
+                cell: quote(model.classes[place])
+                for cell, place in places.items()
+                if place is not None and place >= 0
+            }
+    if len(fitting) == 1:
+        say(f"Classes from {listing(fitting)}.")
+        return fitting.popitem()
+    if fitting:
+        say(f"Every class is ?, as any of {listing(fitting)} may hold them. Choose with --label.")
+    else:
+        say(
+            f"Every class is ?, as no column was found with the model's labels.{''.join(unfit[:3])}"
+        )
+    return None, {}
