@@ -51,6 +51,13 @@ DryRun = Annotated[bool, Option("--dry-run", help="List the work left, and stop.
 Scheduler = Annotated[
     str | None, Option(metavar="ADDRESS", help="Run on this Dask cluster, such as tcp://host:8786.")
 ]
+Rating = Annotated[
+    str | None,
+    Option(
+        help="Predict the likeliest rating, which is most often right, or the expected one, which "
+        "is least far out. Default: likeliest for the thesis preset, and expected for the others."
+    ),
+]
 Learner = Annotated[
     str | None,
     Option(

@@ -25,6 +25,7 @@ LIMITS = {
     "bins": _Range(1, 10_000),
     "positive_from": _Range(0, 100),
     "scoring_share": _Range(0, 1, whole=False, above=True),
+    **dict.fromkeys(("recall", "precision"), _Range(0, 1, whole=False, above=True)),
     "em_lambda": _Range(0, 1, whole=False),
     "em_epsilon": _Range(0, 10**9, whole=False, above=True),
     "em_iterations": _Range(1, 100_000),

@@ -1,15 +1,21 @@
 """What a fit gives, be it of a fold, a streamed file, an estimator or a new domain."""
 
+import dataclasses
 from dataclasses import dataclass, field
-from typing import Any
+from functools import cached_property
+from typing import Any, Self
 
 import numpy as np
 
+from weka_compact.errors import InputError, unknown_name
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.base import Encoder, Matrix
 from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.predictor import Learnt, Predictor
 from weka_compact.text.counts import Analyser, Counts
+
+RATINGS = ("likeliest", "expected")
+_RARE = 4  # times as many documents, in some rating on each side
 
 
 @dataclass(frozen=True, eq=False)
@@ -30,7 +36,19 @@ class Fitted:
     def classify(self, rows: Matrix) -> tuple[np.ndarray, np.ndarray]:
         """The same, from the documents' features."""
         probabilities = self.predictor.probabilities(rows)
-        return decide(probabilities, self.least_squares_among), probabilities
+        return self.decide(probabilities), probabilities
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        return decide(probabilities, self.least_squares_among, self.class_sizes)
+
+    @cached_property
+    def class_sizes(self) -> np.ndarray | None:
+        """How many rows of each class the learner had, which is the mix that its probabilities
+        assume. None if the model does not say."""
+        if (labels := getattr(self.predictor, "labels", None)) is not None:
+            return np.bincount(labels, minlength=len(self.classes))
+        sizes = self.about.get("class_sizes")
+        return None if sizes is None else np.array(sizes)
 
     def hyperplane(self) -> Hyperplane | None:
         return self.predictor.hyperplane() if isinstance(self.predictor, Learnt) else None
@@ -42,21 +60,105 @@ class Fitted:
         if isinstance(predictor, Learnt):
             plane = self.hyperplane() if isinstance(self.encoder, Vocabulary) else None
             predictor = plane or predictor.stored(self.classes, self.encoder.names())
+        if self.class_sizes is not None:
+            about = about | {"class_sizes": self.class_sizes.tolist()}
         task = self.classes, self.ordered, self.least_squares_among
         return Model(self.encoder, predictor, *task, about, analyser=analyser)
 
 
 @dataclass(frozen=True, eq=False, kw_only=True)
 class Model(Fitted):
-    """From text to label. `about` holds its settings, task and text columns."""
+    """From text to label. `about` holds its settings, task and text columns.
+
+    A `threshold` is a class's position, and the probability from which that class is predicted.
+    """
 
     analyser: Analyser
+    threshold: tuple[int, float] | None = None
+
+    def __post_init__(self) -> None:
+        if self.threshold is not None:
+            place, least = self.threshold
+            if type(place) is not int or not (0 <= place < len(self.classes) and 0 < least <= 1):
+                raise ValueError("a threshold is a class's position and a probability")
+        if (sizes := self.about.get("class_sizes")) is not None:
+            counts = all(type(size) is int and 0 <= size < 2**53 for size in sizes)
+            if not (counts and len(sizes) == len(self.classes) and any(sizes)):
+                raise ValueError("each class needs a number of rows")
+
+    def decide(self, probabilities: np.ndarray) -> np.ndarray:
+        if self.threshold is None:
+            return super().decide(probabilities)
+        place, least = self.threshold
+        others = decide(probabilities, self.least_squares_among, self.class_sizes, barred=place)
+        return np.where(probabilities[:, place] >= least, place, others)
+
+    def threshold_note(self) -> str | None:
+        if self.threshold is None:
+            return None
+        place, least = self.threshold
+        name = self.classes[place]
+        return f"The model predicts {name!r} where its probability is at least {chance(least)}."
+
+    def rated(self, rating: str | None) -> Self:
+        """The same model, predicting the likeliest or the expected rating. None changes nothing."""
+        if rating is None:
+            return self
+        check_rating(rating, len(self.classes), self.ordered)
+        sizes = np.ones(len(self.classes)) if self.class_sizes is None else self.class_sizes
+        among = np.flatnonzero(sizes) if rating == "expected" else None
+        return dataclasses.replace(self, least_squares_among=among)
 
 
-def decide(probabilities: np.ndarray, least_squares_among: np.ndarray | None = None) -> np.ndarray:
+def chance(probability: float) -> str:
+    """Three digits of a probability, or of what it lacks of 1."""
+    return f"1 - {1 - probability:.3g}" if 0.999 < probability < 1 else f"{probability:.3g}"
+
+
+def check_rating(rating: str | None, classes: int = 3, ordered: bool = True) -> None:
+    if rating is None:
+        return
+    if rating not in RATINGS:
+        raise unknown_name("kind of rating", rating, RATINGS)
+    if classes == 2 or not ordered:
+        found = "two classes" if classes == 2 else "unordered"
+        raise InputError(f"--rating is for a scale of three or more steps, and these are {found}.")
+
+
+def rare_ratings(sizes: np.ndarray) -> np.ndarray:
+    """Whether each rating lies between two far commoner ones, as a half star does."""
+    below, above = np.maximum.accumulate(sizes), np.maximum.accumulate(sizes[::-1])[::-1]
+    return _RARE * sizes < np.minimum(below, above)
+
+
+def expectation(probabilities: np.ndarray, values: np.ndarray) -> np.ndarray:
+    """Each row's mean of the classes' values, over the classes that have one."""
+    kept = probabilities * ~np.isnan(values)
+    return (kept * np.nan_to_num(values)).sum(axis=1) / kept.sum(axis=1).clip(1e-300)
+
+
+def decide(
+    probabilities: np.ndarray,
+    least_squares_among: np.ndarray | None = None,
+    sizes: np.ndarray | None = None,
+    barred: int | None = None,
+) -> np.ndarray:
     """The likeliest class, as WEKA picks it, or of those given the one of least expected squared
-    error, which is the nearest to the expected position."""
+    error, which is the nearest to the expected position. It is never the `barred` one.
+
+    Rounding would give a rare rating every text that falls between its neighbours. So where the
+    classes' `sizes` are known, such a rating is predicted only if it is the likeliest. Nor does it
+    count in the expectation: a few rows give poor probabilities.
+    """
+    places = np.arange(probabilities.shape[1])
+    allowed = probabilities if barred is None else np.where(places == barred, -1, probabilities)
+    likeliest = allowed.argmax(axis=1)
     if least_squares_among is None:
-        return probabilities.argmax(axis=1)
-    expected = (probabilities * np.arange(probabilities.shape[1])).sum(axis=1, keepdims=True)
-    return least_squares_among[np.abs(expected - least_squares_among).argmin(axis=1)]
+        return likeliest
+    rare = np.zeros(len(places), bool) if sizes is None else rare_ratings(sizes)
+    among = least_squares_among[~rare[least_squares_among] & (least_squares_among != barred)]
+    if not len(among):
+        return likeliest
+    expected = expectation(probabilities, np.where(rare, np.nan, places))
+    nearest = among[np.abs(expected[:, None] - among).argmin(axis=1)]
+    return np.where(rare[likeliest] & np.isin(likeliest, least_squares_among), likeliest, nearest)

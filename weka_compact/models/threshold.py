@@ -1,0 +1,199 @@
+"""A threshold on one class's probability, chosen for a recall or a precision.
+
+It is chosen on real folds, each with its own word scores and learner, since the rows that a learner
+trains on may have seen their own labels.
+"""
+
+import dataclasses
+import math
+from collections.abc import Callable, Mapping
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+from scipy.sparse.csgraph import connected_components
+
+from weka_compact.errors import InputError
+from weka_compact.files.labels import Task
+from weka_compact.files.words import listing
+from weka_compact.measures.detection import Curve, share_interval
+from weka_compact.measures.splits import Fold, grouped_folds
+from weka_compact.models.model import Model
+from weka_compact.text.copies import Copies
+
+FOLDS = 10
+FEWEST = 20  # documents behind a recall or a precision
+ENOUGH = 1000  # of the class, held out. They give a recall within three points, so folds stop there
+
+
+@dataclass(frozen=True)
+class Goal:
+    """The `recall` or the `precision` that is wanted for a class, by default the rarest."""
+
+    recall: float | None = None
+    precision: float | None = None
+    for_class: str | None = None
+
+    def __post_init__(self) -> None:
+        if self.recall is not None and self.precision is not None:
+            raise InputError("Give --recall or --precision, not both: each settles the other.")
+        if self.for_class is not None and not self:
+            raise InputError("--for-class goes with --recall or --precision. Give one of them.")
+        if self.value == 1:
+            raise InputError(f"No threshold can promise a {self.measure} of 1. Try 0.99.")
+
+    def __bool__(self) -> bool:
+        return self.recall is not None or self.precision is not None
+
+    def __str__(self) -> str:
+        return f"--{self.measure} {self.value:g}"
+
+    @property
+    def measure(self) -> str:
+        return "precision" if self.recall is None else "recall"
+
+    @property
+    def value(self) -> float:
+        return self.recall or self.precision or 0
+
+    @property
+    def fewest(self) -> int:
+        """With fewer documents, the goal would not allow for a single mistake."""
+        return max(FEWEST, math.ceil(round(1 / (1 - self.value), 6)))
+
+    def place(self, task: Task, labels: np.ndarray) -> int:
+        """The class's position. One with too few documents is refused."""
+        sizes = np.bincount(labels, minlength=len(task.classes))
+        place: int | None = rarest(sizes)
+        if self.for_class is not None:
+            named = dataclasses.replace(task, collapsed={})
+            place = named.position(self.for_class)
+        if place is None or place < 0:
+            raise InputError(
+                f"--for-class names {self.for_class!r}, which is not a class. The classes are "
+                f"{listing(task.classes)}."
+            )
+        if sizes[place] < self.fewest:
+            other = ", ask for less" * (self.fewest > FEWEST)
+            raise InputError(
+                f"{self} needs at least {self.fewest:,} documents of the class, and "
+                f"{task.classes[place]!r} has {sizes[place]:,}. Label more{other}, or name another "
+                "class with --for-class."
+            )
+        return place
+
+
+def rarest(sizes: np.ndarray) -> int:
+    """The smallest class that has any documents; of equals, the lowest."""
+    return int(np.where(sizes, sizes, np.inf).argmin())
+
+
+def held_out(
+    place: int, labels: np.ndarray, copies: Copies, seed: int, run: Callable[[Fold], np.ndarray]
+) -> tuple[np.ndarray, np.ndarray]:
+    """Documents' labels and probabilities, from models that saw neither them nor their copies.
+
+    `run` trains on a fold's ascending training rows, and gives its test rows' probabilities.
+    """
+    groups = connected_components(copies.near, directed=False)[1][copies.first]
+    if (distinct := len(np.unique(groups[labels == place]))) < FEWEST:
+        raise InputError(
+            f"A threshold needs at least {FEWEST} different texts of its class, and there are only "
+            f"{distinct}, with their copies. Label more."
+        )
+    truth, probabilities = [], []
+    for fold in grouped_folds(groups, FOLDS, 1, seed):
+        probabilities.append(run(Fold(np.sort(fold.train), fold.test)))
+        truth.append(labels[fold.test])
+        if np.count_nonzero(np.concatenate(truth) == place) >= ENOUGH:
+            break
+    return np.concatenate(truth), np.concatenate(probabilities)
+
+
+def with_threshold(
+    model: Model, goal: Goal, place: int, truth: np.ndarray, probabilities: np.ndarray
+) -> Model:
+    """The model under the threshold that meets the goal on held-out documents.
+
+    `about["threshold"]` has what it did there, and what the model would have done without.
+    """
+    wanted, name = truth == place, model.classes[place]
+    curve = Curve.of(wanted, probabilities[:, place])
+    at = (_for_precision if goal.recall is None else _for_recall)(curve, goal, name)
+    chosen = dataclasses.replace(model, threshold=(place, float(curve.thresholds[at])))
+
+    def outcome(predicted: np.ndarray) -> dict[str, int]:
+        flagged = predicted == place
+        counted = {"flagged": flagged, "found": flagged & wanted, "right": predicted == truth}
+        return {key: int(rows.sum()) for key, rows in counted.items()}
+
+    facts = {
+        "class": name,
+        "probability": float(curve.thresholds[at]),
+        "documents": len(truth),
+        "in_class": int(wanted.sum()),
+        "with": outcome(chosen.decide(probabilities)),
+        "without": outcome(model.decide(probabilities)),
+    }
+    settings = model.about.get("settings", {}) | dataclasses.asdict(goal)
+    about = model.about | {"settings": settings, "threshold": facts}
+    return dataclasses.replace(chosen, about=about)
+
+
+def _for_recall(curve: Curve, goal: Goal, name: str) -> int:
+    """A new document of the class outscores the k-th highest of n with a chance of k / (n + 1)."""
+    size = int(curve.found[-1])
+    needed = min(math.ceil(round(goal.value * (size + 1), 6)), size)
+    at = int(curve.found.searchsorted(needed))
+    if at == len(curve.found) - 1:
+        best = f"{curve.recall[at - 1]:.3f}" if at else "0"
+        raise InputError(
+            f"{goal} can be reached only by labelling every document {name!r}. Short of that, the "
+            f"best held-out recall is {best}. {_ADVICE}"
+        )
+    return at
+
+
+def _for_precision(curve: Curve, goal: Goal, name: str) -> int:
+    """The most that can be found at that precision, with the fewest false alarms."""
+    if curve.precision[-1] >= goal.value:
+        raise InputError(
+            f"{goal} needs no model, since {curve.precision[-1]:.1%} of the documents are "
+            f"{name!r}. Ask for more, or name another class with --for-class."
+        )
+    telling = curve.flagged >= goal.fewest
+    if not len(met := np.flatnonzero(telling & (curve.precision >= goal.value))):
+        raise InputError(
+            f"{goal} cannot be reached for {name!r}. The best held-out precision, over at least "
+            f"{goal.fewest:,} documents, is {curve.precision[telling].max():.3f}. {_ADVICE}"
+        )
+    return int(met[curve.found[met].argmax()])
+
+
+_ADVICE = "Ask for less, label more documents, or try another --preset or --learner."
+
+
+def costs(facts: Mapping[str, Any]) -> list[str]:
+    """What a threshold gains and costs, in words."""
+    size, name = facts["in_class"], repr(facts["class"])
+
+    def share(hits: int, total: int) -> str:
+        if not total:
+            return "undefined"
+        low, high = share_interval(hits, total)
+        return f"{hits / total:.2f} ({low:.2f} to {high:.2f})"
+
+    def line(outcome: Mapping[str, int]) -> str:
+        found, flagged = outcome["found"], outcome["flagged"]
+        return (
+            f"recall {share(found, size)}, precision {share(found, flagged)}: {size - found:,} "
+            f"missed, {flagged - found:,} false alarms, accuracy "
+            f"{outcome['right'] / facts['documents']:.3f}."
+        )
+
+    return [
+        f"On {facts['documents']:,} held-out documents, of which {size:,} are {name}, with 95% "
+        "intervals:",
+        f"  with the threshold, {line(facts['with'])}",
+        f"  without it,         {line(facts['without'])}",
+    ]
