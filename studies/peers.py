@@ -23,12 +23,12 @@ class Pickled:
 class TfIdf(Pickled):
     """scikit-learn's TF-IDF and LinearSVC, by default with their default settings."""
 
-    def __init__(self, **options: Any) -> None:
+    def __init__(self, c: float = 1, **options: Any) -> None:
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.pipeline import make_pipeline
         from sklearn.svm import LinearSVC
 
-        self.pipeline = make_pipeline(TfidfVectorizer(**options), LinearSVC(random_state=0))
+        self.pipeline = make_pipeline(TfidfVectorizer(**options), LinearSVC(C=c, random_state=0))
 
     def fit(self, texts: Texts, labels: np.ndarray) -> None:
         self.pipeline.fit(texts, labels)
@@ -41,7 +41,10 @@ class TfIdf(Pickled):
 
 
 class Nbsvm(Pickled):
-    """Wang and Manning (2012), with bigrams and their settings: α = 1, C = 1, β = 0.25."""
+    """Wang and Manning (2012), with bigrams and α = 1, by default with their C and β."""
+
+    def __init__(self, c: float = 1, beta: float = 0.25) -> None:
+        self.c, self.beta = c, beta
 
     def fit(self, texts: Texts, labels: np.ndarray) -> None:
         from sklearn.feature_extraction.text import CountVectorizer
@@ -52,10 +55,10 @@ class Nbsvm(Pickled):
         presence = self.words.fit_transform(texts)
         p, q = (1 + presence.T @ (labels == side).astype(float) for side in (1, 0))
         ratios = np.log(p / p.sum()) - np.log(q / q.sum())
-        svm = LinearSVC(C=1, random_state=0).fit(presence.multiply(ratios).tocsr(), labels)
+        svm = LinearSVC(C=self.c, random_state=0).fit(presence.multiply(ratios).tocsr(), labels)
         weights = svm.coef_[0]
-        self.weights = (0.75 * np.abs(weights).mean() + 0.25 * weights) * ratios
-        self.bias = 0.25 * svm.intercept_[0]
+        self.weights = ((1 - self.beta) * np.abs(weights).mean() + self.beta * weights) * ratios
+        self.bias = self.beta * svm.intercept_[0]
 
     def decision_function(self, texts: Texts) -> np.ndarray:
         return self.words.transform(texts) @ self.weights + self.bias
