@@ -23,6 +23,7 @@ from weka_compact.bridge.formulas import Binned, Pairwise, Softmax
 from weka_compact.errors import InputError
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.compact import Lexicon
+from weka_compact.features.general import GeneralLexicon, GeneralPlus
 from weka_compact.features.plus import Plus, PlusLexicon
 from weka_compact.models import members
 from weka_compact.models.adapted import Member, MemberScores, NaiveBayes
@@ -49,8 +50,10 @@ FORMAT = 1 + len(MIGRATIONS)
 # A zip whose first member is the encoder's, which a truncated model still is.
 MODEL_FILE = OutputKind.starting("a model", rb"PK\x03\x04.{26}encoder/[\w/]+\.npy")
 _ENCODERS = Lexicon, Vocabulary, Plus, PlusLexicon, Member, MemberScores
+_GENERAL = GeneralLexicon, GeneralPlus
 _PREDICTORS = WekaPredictor, Softmax, Pairwise, Binned, Hyperplane, NaiveBayes
-KINDS = {k.__name__: k for k in (Model, Analyser, *_ENCODERS, *_PREDICTORS)}
+KINDS = {k.__name__: k for k in (Model, Analyser, *_ENCODERS, *_GENERAL, *_PREDICTORS)}
+READY_MODEL = Path(__file__).with_name("general.model")
 
 
 def save(model: Model, path: Path) -> None:
@@ -64,7 +67,12 @@ def save(model: Model, path: Path) -> None:
 
 
 def load(path: Path) -> Model:
-    """Open a model. Java is not started."""
+    """Open a model. Java is not started.
+
+    The name `general` opens the ready model, unless a file has that name.
+    """
+    if str(path) == READY_MODEL.stem and not path.is_file():
+        path = READY_MODEL
     try:
         with members.opened(path) as archive:
             head = json.loads(members.read_bytes(archive, members.HEAD))

@@ -10,6 +10,7 @@ import scipy.sparse as sp
 from weka_compact.bridge.formulas import LARGEST, Binned, Pairwise, Softmax
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.compact import MAX_BINS, Lexicon
+from weka_compact.features.general import GeneralLexicon, GeneralPlus
 from weka_compact.features.plus import ORDERS, Plus, PlusLexicon
 from weka_compact.files.labels import MAX_CLASSES
 from weka_compact.models.adapted import Member, MemberScores, NaiveBayes
@@ -72,11 +73,21 @@ class Soundness:
             for member in encoder.members:
                 self._plane(member.plane, self._width(member.encoder, classes))
             return len(encoder.members)
+        if isinstance(encoder, GeneralPlus):
+            _need(
+                isinstance(encoder.plus, PlusLexicon), isinstance(encoder.general, GeneralLexicon)
+            )
+            _need(type(encoder.direction) is int, encoder.direction in (-1, 0, 1))
+            return self._width(encoder.plus, classes) + self._width(encoder.general, classes)
         _need(isinstance(encoder.terms, pa.StringArray if self.values else pa.NullArray))
         terms = len(encoder.terms)
         if isinstance(encoder, Vocabulary):
             _need(type(encoder.presence) is bool)
             return terms
+        if isinstance(encoder, GeneralLexicon):
+            self._array(encoder.points, (terms,), "i", -(2**24), 2**24)
+            self._array(encoder.documents, (terms,), "i", 0)
+            return len(encoder.names())
         if isinstance(encoder, Lexicon):
             bins = len(encoder.edges) - 1
             _need(1 <= bins <= MAX_BINS)
