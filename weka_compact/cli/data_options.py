@@ -24,7 +24,9 @@ Files = Annotated[
         "or a file per class, or - for standard input.",
     ),
 ]
-ModelFile = Annotated[Path, Argument(metavar="MODEL", help="A file written by `train`.")]
+ModelFile = Annotated[
+    Path, Argument(metavar="MODEL", help="A file written by `train`, or `general`.")
+]
 Text = Annotated[
     list[str] | None,
     Option(metavar="COLUMN", help="The text column. Repeat it to join title and body."),
@@ -64,7 +66,8 @@ DropLabel = Annotated[
     list[str] | None, Option(metavar="LABELS", help="Leave out the rows with these labels.")
 ]
 Preset = Annotated[
-    str | None, Option(help="thesis (the default), or plus, which is more accurate and slower.")
+    str | None,
+    Option(help="thesis (the default); plus, more accurate; or general, best on English reviews."),
 ]
 Score = Annotated[str | None, Option(help="Word score: precision (the default), npp or nd.")]
 Bins = Annotated[int | None, Option(help=f"Number of bins. Default: {defaults.BINS}.")]
@@ -167,7 +170,9 @@ class Learning:
         """Start Java in the background. `once` says that there is a single fit to come."""
         from weka_compact.bridge.warm_up import warm_up
 
-        quick = self.learner is None and self.learner_rows is None and self.preset != "plus"
+        quick = (
+            self.learner is None and self.learner_rows is None and self.preset in (None, "thesis")
+        )
         warm_up(self.learner or "smo", brief=once and quick)
 
     @property

@@ -12,7 +12,7 @@ import pyarrow.compute as pc
 from weka_compact.bridge.releases import BUNDLED
 from weka_compact.errors import WekaCompactError
 from weka_compact.models.coverage import known_words, mostly_unknown
-from weka_compact.models.recipes import METHODS, PRESET_OPTIONS, PRESETS, RARE, Recipe
+from weka_compact.models.recipes import METHODS, PRESET_OPTIONS, RARE, Recipe
 from weka_compact.parallel import memory
 from weka_compact.studies.designs import Design
 from weka_compact.studies.folder import ResultFolder
@@ -25,6 +25,7 @@ from weka_compact.workflows.file_dataset import FileDataset
 from weka_compact.workflows.training_set import TrainingSet, sampling_note
 
 _SURELY = 0.85
+_PHRASES = "plus", "general"
 _PLUS_BYTES = 45  # of memory for each byte of text, as measured on the hotel reviews
 
 
@@ -55,12 +56,12 @@ def trained_share(training: TrainingSet, folds: int) -> float:
 def evaluation_study(
     dataset: FileDataset, chosen: Recipe, design: Design, bow: bool, alone: bool
 ) -> tuple[Study, dict[str, Any]]:
-    """The chosen preset with the user's changes, the other as it comes, and the baselines.
+    """The chosen preset with the user's changes, thesis and plus as they come, and the baselines.
 
     The study comes with its signature.
     """
     training = dataset.training
-    others = PRESETS.values() if training.ordered and not alone else ()
+    others = ("compact", "plus") if training.ordered and not alone else ()
     presets = {name: METHODS[name] for name in others} | {chosen.name: chosen}
     name = "+".join(examples.file.path.stem for examples in training.examples)
     named: dict = {(name, training.task.kind): dataset}
@@ -151,11 +152,15 @@ def memory_warning(dataset: FileDataset, study: Study) -> str | None:
     """A warning, if plus's counts may not fit. The system would then kill the run unexplained."""
     parts, most = [*dataset.training.parts, *dataset.training.extra], memory()
     needed = _PLUS_BYTES * sum(part.file.text_bytes for part in parts)
-    if all(e.key.method != "plus" for e in study.experiments) or not most or 2 * needed < most:
+    if (
+        all(e.key.method not in _PHRASES for e in study.experiments)
+        or not most
+        or 2 * needed < most
+    ):
         return None
     advice = (
         "If this run is killed, evaluate a part of the text; `train` needs far less."
-        if study.baseline == "plus"
+        if study.baseline in _PHRASES
         else "Add --alone to leave plus out, which is also far quicker."
     )
     return (
