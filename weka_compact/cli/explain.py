@@ -28,9 +28,6 @@ def explain(
     heap: options.Heap = None,
 ) -> None:
     """Show a text's words by score, its bins, and each bin's part in the decision."""
-    from weka_compact.bridge.warm_up import warm_up
-
-    warm_up(brief=True)
     from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
     from weka_compact.models import explanation
     from weka_compact.models.coverage import short_advice, too_short

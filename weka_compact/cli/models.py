@@ -58,9 +58,6 @@ def predict(
     reading: "Reading",
 ) -> None:
     """Label each row of a file, keeping its columns and order."""
-    from weka_compact.bridge.warm_up import warm_up
-
-    warm_up(brief=True)
     from weka_compact.files.output import PREDICTIONS_FILE
     from weka_compact.models.file import load
     from weka_compact.workflows import predict as prediction
