@@ -15,6 +15,7 @@ from weka_compact.features.compact import Compact, Unrepeated
 from weka_compact.features.mean_score import MeanScore
 from weka_compact.features.plus import Plus
 from weka_compact.models.methods import Supervised
+from weka_compact.models.model import check_rating
 from weka_compact.text.counts import Analyser
 from weka_compact.text.tokenisers import tokeniser
 
@@ -35,12 +36,14 @@ class Options:
     learner: str | None = None
     top: int | None = None
     counts: bool | None = None
+    rating: str | None = None
     weka: str = BUNDLED
 
     def __post_init__(self) -> None:
         self.compact()
         tokeniser(self.tokeniser or "unicode")
         self.learner_or("smo")
+        check_rating(self.rating)
         if self.top is not None and self.top < 1:
             raise InputError(f"--top must be at least 1, not {self.top}.")
 
@@ -59,13 +62,14 @@ class Options:
 
 RARE = ("min_count", "min_documents")
 SCORING = ("score", "bins", *RARE)
-PRESET_OPTIONS = (*SCORING, "tokeniser", "learner")
+PRESET_OPTIONS = (*SCORING, "tokeniser", "learner", "rating")
 
 
 @dataclass(frozen=True)
 class Recipe:
     """`build` makes the method from its options, the number of classes and whether they have an
-    order. It `takes` those options beside the tokeniser and the WEKA, and counts those `terms`.
+    order. It `takes` those options beside the tokeniser, the rating and the WEKA, and counts
+    those `terms`.
     """
 
     name: str
@@ -78,7 +82,7 @@ class Recipe:
     def changed(self, **changes: Any) -> "Recipe":
         """The same method under other options. None changes nothing."""
         changes = {name: value for name, value in changes.items() if value is not None}
-        for name in sorted(changes.keys() - {*self.takes, "tokeniser", "weka"}):
+        for name in sorted(changes.keys() - {*self.takes, "tokeniser", "rating", "weka"}):
             whose = "belongs to the thesis preset, and " * (name in SCORING)
             raise InputError(f"--{name.replace('_', '-')} {whose}is no setting of {self.name}.")
         return dataclasses.replace(self, options=dataclasses.replace(self.options, **changes))
@@ -89,7 +93,10 @@ class Recipe:
         return dataclasses.replace(self.terms, tokeniser=self.options.tokeniser or own)
 
     def method(self, classes: int = 2, ordered: bool = True) -> Any:
-        return self.build(self.options, classes, ordered)
+        method = self.build(self.options, classes, ordered)
+        if self.options.rating and ordered and classes > 2 and isinstance(method, Supervised):
+            return dataclasses.replace(method, least_squares=self.options.rating == "expected")
+        return method
 
     def settings(self) -> dict[str, Any]:
         """What a model file says of the preset that made it."""
