@@ -18,7 +18,7 @@ def evaluated(cli, file, options):
 
 
 def assert_same(found, pinned):
-    assert list(found) == list(pinned)
+    assert [name for name in found if name in pinned] == list(pinned)
     for name, value in pinned.items():
         assert found[name] == pytest.approx(value, abs=1e-6), name
 

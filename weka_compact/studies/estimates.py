@@ -74,10 +74,11 @@ def estimate(
     elif len(data.classes) > 2 and data.ordered:
         wanted |= {n: (ORDINAL_MEASURES[n], predicted) for n in names if n in ORDINAL_MEASURES}
     truths = [data.labels[rows] for rows in tests]
-    return {name: _estimate(measure, truths, said) for name, (measure, said) in wanted.items()}
+    return {name: estimate_of(measure, truths, said) for name, (measure, said) in wanted.items()}
 
 
-def _estimate(measure: Measure, truths: list[np.ndarray], outputs: list[np.ndarray]) -> Estimate:
+def estimate_of(measure: Measure, truths: list[np.ndarray], outputs: list[np.ndarray]) -> Estimate:
+    """A measure over test sets, given what is true of each and what was said of it."""
     values = [measure(truth, output) for truth, output in zip(truths, outputs, strict=True)]
     if len(values) > 1:
         return Estimate.over(values)
