@@ -52,6 +52,10 @@ def predict(
         Path, Argument(metavar="[FILE]", help="The texts to label. Default: standard input.")
     ] = Path("-"),
     out: CsvOut = None,
+    rating: Annotated[
+        str | None,
+        Option(help="Predict the likeliest rating, or the expected one. Default: as trained."),
+    ] = None,
     jobs: options.Jobs = None,
     heap: options.Heap = None,
     *,
@@ -63,7 +67,9 @@ def predict(
     from weka_compact.workflows import predict as prediction
 
     check_outputs([csv_output(out, PREDICTIONS_FILE)], [model_file, file])
-    model, table = load(model_file), reading.open(file, live=True)
+    model, table = load(model_file).rated(rating), reading.open(file, live=True)
+    if note := model.threshold_note():
+        say(note)
     with progress(shown=out is not None or not (table.live or sys.stdout.isatty())) as report:
         write_rows(out, prediction.predict(model, table, reading, say, warn, jobs, report))
 
@@ -122,7 +128,9 @@ def export_model(
             sink.writelines(feature_lines(model, features, reading, say, warn))
         export_for_explorer(model, *files)
     say(f"Wrote {files[0]}, {files[1]} and {rows}.")
-    if model.least_squares_among is not None:
+    if note := model.threshold_note():
+        say(f"{note} WEKA gives the same probabilities, but picks the likeliest class.")
+    elif model.least_squares_among is not None:
         say(
             "WEKA gives `predict`'s probabilities, but picks the likeliest rating, not the nearest."
         )
