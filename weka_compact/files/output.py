@@ -42,7 +42,7 @@ _CHANCES = r"(p_[^\0]*\0){2,}"
 PREDICTIONS_FILE = _headed(
     "a file of predictions",
     rf"\0prediction( \(\d+\))?\0{_CHANCES}\Z"  # predict's, and then evaluate's
-    rf"|^row\0fold\0label\0prediction\0{_CHANCES}(margin\0)?(round\0)?text\0\Z",
+    rf"|^row\0fold\0label\0prediction\0{_CHANCES}([^\0]*\0)*text\0\Z",
 )
 LEXICON_FILE = _headed(
     "a lexicon", r"^word\0(score(_[^\0]*)?\0)+(bin\0positive\0negative\0)?documents\0\Z"
