@@ -37,8 +37,8 @@ def choose_columns(
     """Check the columns that the user named, and find the others where one choice makes sense."""
     if any(name and not name.isdecimal() for name in (*text, label)):
         table.confirm_header()
-    texts = tuple(dict.fromkeys(_named(table, name, "--text") for name in text))
-    label = None if label is None else _named(table, label, "--label")
+    texts = tuple(dict.fromkeys(column_named(table, name, "--text") for name in text))
+    label = None if label is None else column_named(table, label, "--label")
     if label in texts:
         raise InputError(f"The column {label!r} cannot be both --text and --label.")
     if not texts:
@@ -55,7 +55,7 @@ def texts_of(batch: pa.RecordBatch, columns: Columns) -> pa.StringArray:
     return parts[0] if len(parts) == 1 else pc.binary_join_element_wise(*parts, strings(["\n"])[0])
 
 
-def _named(table: TableFile, name: str, option: str) -> str:
+def column_named(table: TableFile, name: str, option: str) -> str:
     if name in table.columns:
         return name
     matches = [column for column in table.columns if fold(column) == fold(name)]
