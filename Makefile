@@ -18,7 +18,7 @@ STUDIES := main-tables chapter-4 chapter-5 curves selection word-ratios settling
 	sensitivity duplicates misses adaptation
 TABLES := $(addprefix table-,4.1 5.1 $(addprefix 6.,1 2 3 4 5 6 7 8 9 10 11 12 13 14 15 16 17 18))
 TASKS := help install quickstart test lint doctor reproduce study report crosscheck \
-	crosscheck-javabridge bench bench-fold compare ablation java lock
+	crosscheck-javabridge bench bench-fold compare ablation general general-study general-peers java lock
 .PHONY: $(TASKS) $(DATASETS) $(STUDIES) $(TABLES)
 .NOTPARALLEL:
 
@@ -102,6 +102,16 @@ compare: $(VENV)/.bench ## Compare both presets with NBSVM, TF-IDF and fastText
 ablation: install ## Take each idea out of the plus preset in turn
 	@$(RUN) study studies/ablation.toml --out "$(OUT)/ablation" $(ARGS)
 
+general: install ## Rebuild the general lexicon and its ready model from the public corpora
+	@$(BIN)/python -m weka_compact.studies.general_sources
+
+general-study: install ## Measure the general preset with 20 labels to all, on corpora it has not seen
+	@$(RUN) study studies/general.toml --out "$(OUT)/general" $(ARGS)
+
+general-peers: $(VENV)/.peers ## Compare the ready model with VADER and DistilBERT (a large install)
+	@$(RUN) study studies/ready.toml --out "$(OUT)/ready" $(ARGS)
+	@$(BIN)/python -m benchmarks.ready
+
 java: install ## Rebuild the helper jars (needs javac 17 and WEKA 3.6)
 	$(BIN)/python -m weka_compact.bridge.helper
 
@@ -126,6 +136,12 @@ $(VENV)/.run: requirements/run.lock pyproject.toml
 	@$(PYTHON) -m venv $(VENV)
 	@$(PIP) --no-deps -r requirements/run.lock -e .
 	@$(BIN)/python -m compileall -q weka_compact data_prep
+	@touch $@
+
+# Which build of PyTorch suits a machine varies, so these are not locked.
+$(VENV)/.peers: $(VENV)/.run
+	@echo "Installing VADER, PyTorch and Transformers into $(VENV), once." >&2
+	@$(PIP) -c requirements/run.lock -e ".[peers]"
 	@touch $@
 
 $(VENV)/.dev $(VENV)/.bench: $(VENV)/.%: requirements/%.lock $(VENV)/.run

@@ -65,7 +65,9 @@ def test_a_public_name_keeps_its_parameters(name):
 @pytest.mark.parametrize("command", RELEASED["commands"])
 def test_a_command_keeps_its_options_and_defaults(command):
     found, released = options(command), RELEASED["commands"][command]
-    assert {name: found.get(name) for name in released} == released
+    # An option that was required may have become optional.
+    eased = {name: was.replace(" required", "") for name, was in released.items()}
+    assert [name for name in released if found.get(name) not in (released[name], eased[name])] == []
     assert not [name for name in found.keys() - released.keys() if "required" in found[name]]
 
 

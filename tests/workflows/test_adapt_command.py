@@ -5,7 +5,7 @@ import numpy as np
 import pytest
 from typer.testing import CliRunner
 
-from weka_compact.adaptation.recipes import adapters
+from weka_compact.adaptation.recipes import users_adapters
 from weka_compact.cli.main import app
 from weka_compact.errors import InputError
 from weka_compact.files.labelled import LabelledFile
@@ -39,7 +39,7 @@ def files(domains, tmp_path, monkeypatch):
 def test_with_labels_the_best_method_is_recommended_and_its_model_predicts(domains):
     result = command(f"adapt {SOURCES} --target pans.csv --labelled few.csv --folds 2 -o m")
     table = [line.split() for line in result.stdout.splitlines() if "±" in line]
-    assert {row[0] for row in table} == set(adapters())
+    assert {row[0] for row in table} == set(users_adapters())
     assert float(table[0][2]) == max(float(row[2]) for row in table)
     assert f"Recommended: {table[0][0]}." in result.stdout
     assert "30 target documents are among the labelled ones" in result.stderr

@@ -1,6 +1,6 @@
 """A user's own domains: which methods apply to them, and a model from any one."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -77,6 +77,10 @@ class Material:
             Vocabulary(counts.rows(sources).trimmed().terms.spelt()), counts.rows(target)
         )
         return shared, total
+
+    def in_reach(self, recipes: Mapping[str, Recipe]) -> dict[str, Recipe]:
+        """With no source, the methods that read one are not worth a mention."""
+        return {n: r for n, r in recipes.items() if self.sources or not r.method().reads_sources}
 
     def obstacle(self, recipe: Recipe) -> str | None:
         """Why the method cannot be tried, if that is plain before it runs."""

@@ -3,10 +3,12 @@
 import dataclasses
 from collections.abc import Callable
 from dataclasses import dataclass, field
+from typing import Any
 
 from weka_compact import defaults
 from weka_compact.adaptation.domains import Adapter
 from weka_compact.adaptation.ensemble import Ensemble
+from weka_compact.adaptation.general import FromLexicon, GrownLexicon
 from weka_compact.adaptation.lexicon_transfer import LexiconTransfer
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM
 from weka_compact.adaptation.pooled import NGRAM_MIN_COUNT, AllData, Limit, TargetOnly
@@ -23,6 +25,7 @@ NGRAMS = (1, 2, 3)
 TOP = 5000  # the cut-off of section 5.1, and the only one that section 5 states
 DEFAULT = "self-training"
 WITHOUT_LABELS = "all-data-plus"  # self-training would have to guess the share of positives
+WITHOUT_SOURCES = "general-self-training"
 
 
 def _ngram_llr(options: Options, *_: object) -> Supervised:
@@ -46,7 +49,7 @@ class Tuning:
     target_weight: int = defaults.TARGET_WEIGHT
 
 
-def _over(base: Recipe, name: str, adapter: Callable[[Supervised], Adapter]) -> Recipe:
+def _over(base: Recipe, name: str, adapter: Callable[[Any], Adapter]) -> Recipe:
     """The base method's terms and options, under an adapter."""
     return dataclasses.replace(base, name=name, build=lambda *given: adapter(base.build(*given)))
 
@@ -78,4 +81,12 @@ def adapters(tuning: Tuning | None = None) -> dict[str, Recipe]:
         _over(compact, "lexicon-transfer", transfer),
         _over(plus, "all-data-plus", AllData),
         _over(plus, "self-training", SelfTraining),
+    )
+
+
+def users_adapters(tuning: Tuning | None = None) -> dict[str, Recipe]:
+    """Those, and the two that start from the general lexicon, which no replication may use."""
+    general = METHODS["general"]
+    return adapters(tuning) | by_name(
+        _over(general, "general", FromLexicon), _over(general, WITHOUT_SOURCES, GrownLexicon)
     )

@@ -1,4 +1,4 @@
-"""`adapt`: from labelled sources and a target's text to a model for the target."""
+"""`adapt`: from a target's text, and any labelled sources, to a model for the target."""
 
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -15,14 +15,19 @@ if TYPE_CHECKING:
     from weka_compact.files.options import Reading
 
 Sources = Annotated[
-    list[Path],
-    Option("--source", metavar="FILE", help="Labelled text of another domain. Repeat it per file."),
+    list[Path] | None,
+    Option(
+        "--source",
+        metavar="FILE",
+        help="Labelled text of another domain, or a public corpus's name. Repeat it for each. "
+        "Default: start from the general lexicon.",
+    ),
 ]
 Target = Annotated[Path, Option(metavar="FILE", help="Text of the new domain. It needs no labels.")]
 Labelled = Annotated[Path | None, Option(metavar="FILE", help="Labelled text of the new domain.")]
 Method = Annotated[
     str | None,
-    Option(help="Skip the comparison and use this: self-training, ensemble, nb-em, limit, ..."),
+    Option(help="Skip the comparison and use this: general, self-training, ensemble, nb-em, ..."),
 ]
 
 
@@ -49,9 +54,9 @@ def method_options(
 
 @options.grouped(reading=data_options.reading, settings=method_options)
 def adapt(
-    sources: Sources,
     target: Target,
     out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
+    sources: Sources = None,
     labelled: Labelled = None,
     method: Method = None,
     positive: data_options.Positive = None,
@@ -73,7 +78,7 @@ def adapt(
     """Move a two-class classifier to a domain that has few labels, or none."""
     from weka_compact.adaptation import material as adapting
     from weka_compact.adaptation.choice import choose
-    from weka_compact.adaptation.recipes import adapters
+    from weka_compact.adaptation.recipes import users_adapters
     from weka_compact.bridge.warm_up import warm_up
     from weka_compact.models.file import MODEL_FILE, save
     from weka_compact.models.recipes import recipe_named
@@ -81,9 +86,11 @@ def adapt(
     from weka_compact.studies.runner import Runner
     from weka_compact.workflows import adapt_page
     from weka_compact.workflows.adapt_files import Samples, read_material
+    from weka_compact.workflows.overlap import seen_labelled
 
+    sources = sources or []
     check_outputs([(out, MODEL_FILE)], [*sources, target, labelled])
-    recipes = adapters(settings)
+    recipes = users_adapters(settings)
     if method:
         recipe_named(method, recipes)
     warm_up("smo")
@@ -100,14 +107,16 @@ def adapt(
         drop_label=drop_label or (),
     )
     shared, words = material.shared_words()
-    if 2 * shared < words:
+    if sources and 2 * shared < words:
         warn(f"{1 - shared / words:.0%} of the target's words occur in no source.")
     if not method:
         with progress() as report:
             runner = Runner(jobs, progress=report)
             method, ranked, left_out = choose(material, recipes, runner, folds, seed)
         if ranked:
-            show(*adapt_page.ranking(material, recipes, ranked, left_out))
+            show(*adapt_page.ranking(material, recipes, ranked, left_out, method))
+            if seen := seen_labelled(material):
+                warn(seen)
             if any((capped := result.get("capped")) and capped.value for result in ranked):
                 warn("EM reached its cap of iterations in some folds. See --em-iterations.")
             if ranked[0].measures["accuracy"].value <= adapt_page.majority_share(material):

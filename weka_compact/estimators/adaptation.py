@@ -14,11 +14,12 @@ from weka_compact.adaptation import material as adapting
 from weka_compact.adaptation.choice import choose
 from weka_compact.adaptation.material import NO_LABEL, Material
 from weka_compact.adaptation.naive_bayes import NaiveBayesEM
-from weka_compact.adaptation.recipes import Tuning, adapters
+from weka_compact.adaptation.recipes import Tuning, users_adapters
 from weka_compact.errors import InputError
 from weka_compact.estimators.inputs import Labels, Texts, as_texts, read_labels
 from weka_compact.estimators.text import TextClassifier
 from weka_compact.files.words import listing
+from weka_compact.models.general import CLASSES
 from weka_compact.models.limits import checked
 from weka_compact.models.recipes import recipe_named
 from weka_compact.studies.runner import Runner
@@ -54,10 +55,11 @@ class AdaptedClassifier(TextClassifier):
         unlabelled: Texts = (),
     ) -> Self:
         """`sources` holds the texts and labels of each other domain, and `unlabelled` more of the
-        target's text. All labels are the same two values."""
+        target's text. All labels are the same two values. With no label at all, they are
+        "negative" and "positive", from the general lexicon."""
         given = SimpleNamespace(**vars(self) | checked(vars(self)))
         em = NaiveBayesEM(given.em_lambda, given.em_epsilon, given.em_iterations)
-        recipes = adapters(Tuning(em, given.min_domains, given.flip, given.target_weight))
+        recipes = users_adapters(Tuning(em, given.min_domains, given.flip, given.target_weight))
         labels, material = _material(X, y, sources, unlabelled, self.positive)
         self.method_, self.scores_ = self.method, {}
         if self.method == "auto":
@@ -81,21 +83,21 @@ def _material(
     texts, values = [as_texts(t) for t, _ in pairs], [column_or_1d(v) for _, v in pairs]
     for own_texts, own_values in zip(texts, values, strict=True):
         check_consistent_length(own_texts, own_values)
-    given = [own for own in values if len(own)]
-    if not given:
-        raise InputError("Nothing has a label. Give `sources`, or X and y.")
+    given = [own for own in values if len(own)] or [np.array(CLASSES)]
     if len(found := {value for own in given for value in own.tolist()}) > 2:
         raise InputError(
             f"The labels cannot be matched: they are {listing(sorted(map(repr, found)))}. Give "
             "the sources and the target the same two."
         )
     labels, positions = read_labels(np.concatenate(given), positive)
-    *of_sources, of_target = np.split(positions, np.cumsum([len(own) for own in values[:-1]]))
+    *of_sources, of_target = np.split(positions, np.cumsum([*map(len, values)]))[:-1]
     for number, own in enumerate(of_sources, 1):
         if len(np.unique(own)) < 2:
             raise InputError(f"Source {number} has labels of one class or none, and needs two.")
     have_labels = set(texts[-1])
     rest = [text for text in as_texts(unlabelled) if text not in have_labels]
+    if not rest and not any(texts):
+        raise InputError("There is no text. Give `unlabelled`, `sources`, or X and y.")
     target = adapting.Domain(texts[-1] + rest, np.append(of_target, np.full(len(rest), NO_LABEL)))
     domains = tuple(map(adapting.Domain, texts[:-1], of_sources))
     return labels, Material(domains, target, labels.task.classes)

@@ -35,6 +35,13 @@ class GeneralLexicon(Scored):
     def only(self, kept: np.ndarray) -> "GeneralLexicon":
         return GeneralLexicon(take(self.terms, kept), self.points[kept], self.documents[kept])
 
+    def known_share(self, terms: Terms, documents: np.ndarray) -> float:
+        """Of the words among these terms, each counted by its documents. Signs are no words."""
+        words = np.flatnonzero(terms.orders == 1)
+        words = words[where(pc.match_substring_regex(terms.take(words).spelt(), r"^\pL"))]
+        known = words[self.index.find(terms.take(words)) >= 0]
+        return float(documents[known].sum() / max(documents[words].sum(), 1))
+
     def names(self) -> list[str]:
         return list(NAMES)
 
@@ -131,15 +138,9 @@ class General(Features):
 
     def encoder(self, terms: Terms, tally: np.ndarray) -> GeneralPlus:
         plus, general = self.plus.encoder(terms, tally), self.lexicon
-        if not self._is_english(plus):
+        if general.known_share(plus.index, plus.tally[0]) < ENGLISH:
             general = general.only(np.zeros(0, int))
         elif plus.least_documents[0] > 1:
             # The rarer terms of a large corpus never reach the learner, so no new text has them.
             general = general.only(np.flatnonzero(plus.index.find(general.index) >= 0))
         return GeneralPlus(plus, general)
-
-    def _is_english(self, plus: PlusLexicon) -> bool:
-        words = np.flatnonzero(plus.index.orders == 1)
-        words = words[where(pc.match_substring_regex(take(plus.terms, words), r"^\pL"))]
-        known, documents = self.lexicon.index.find(plus.index.take(words)) >= 0, plus.tally[0]
-        return bool(documents[words[known]].sum() >= ENGLISH * documents[words].sum())

@@ -14,12 +14,14 @@ from weka_compact.features.base import RareWords
 from weka_compact.features.compact import Compact, Unrepeated
 from weka_compact.features.mean_score import MeanScore
 from weka_compact.features.plus import Plus
+from weka_compact.models.general import ANALYSER, Anchored, Ready, shipped
 from weka_compact.models.methods import Supervised
 from weka_compact.models.model import check_rating
 from weka_compact.text.counts import Analyser
 from weka_compact.text.tokenisers import tokeniser
 
-PRESETS = {"thesis": "compact", "plus": "plus"}  # the method that each --preset names
+# The method that each --preset names.
+PRESETS = {"thesis": "compact", "plus": "plus", "general": "general"}
 _TOP = 1000  # words that a ranking keeps
 UNORDERED = "If they are ratings, list them from worst to best with --order."
 
@@ -138,6 +140,19 @@ def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
     return Supervised(Plus(), options.learner_or(learner), least_squares=ordered and classes > 2)
 
 
+def _general(ready: Callable[[], Ready], options: Options, classes: int, ordered: bool) -> Anchored:
+    plus = _plus(options, classes, ordered)
+    return Anchored(ready().features(), plus.learner, plus.least_squares, ready=ready())
+
+
+def general_recipes(ready: Callable[[], Ready] = shipped) -> dict[str, Recipe]:
+    """The methods that use the general lexicon, which `ready` gives when it is first needed."""
+    return by_name(
+        Recipe("general", "--preset general", partial(_general, ready), ("learner",), ANALYSER),
+        Recipe("ready", "the ready model, which reads no label", lambda *_: ready(), (), ANALYSER),
+    )
+
+
 def _bag(ranking: str | None, options: Options, *_: object) -> Supervised:
     top = (options.top or _TOP) if ranking else None
     words = BagOfWords(options.rare(), ranking, top, not options.counts)
@@ -157,6 +172,7 @@ _PHRASES = Analyser("any-script-punctuation", (1, 2, 3), negation=True)
 METHODS = by_name(
     Recipe("compact", "the thesis's features", _compact, PRESET_OPTIONS),
     Recipe("plus", "--preset plus", _plus, ("learner",), _PHRASES),
+    *general_recipes().values(),
     Recipe("bow", "word presence under SMO", partial(_bag, None), _BAG),
     Recipe("bow-chi2", "the top words by chi-squared", partial(_bag, "chi2"), (*_BAG, "top")),
     Recipe("bow-infogain", "the top words by gain", partial(_bag, "infogain"), (*_BAG, "top")),

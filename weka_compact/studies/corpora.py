@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, field
+from difflib import get_close_matches
 from functools import lru_cache, partial
 from pathlib import Path
 
@@ -11,7 +12,7 @@ import numpy as np
 
 import data_prep
 from data_prep.catalogue import DATASETS
-from weka_compact.errors import InputError
+from weka_compact.errors import InputError, unknown_name
 from weka_compact.measures.splits import fixed_split
 from weka_compact.models.recipes import Recipe
 from weka_compact.studies.datasets import Data, NoData
@@ -104,6 +105,15 @@ class CorpusDataset:
             other_data=corpus.stand_in if corpus.intact else _failed_check(self.name),
             tokenising_seconds=seconds,
         )
+
+
+def names_corpus(path: Path) -> bool:
+    """Whether a path is a corpus's name, and no file's. A slip in such a name is refused."""
+    if os.path.exists(path):  # noqa: PTH110 (Path raises on a long name)
+        return False
+    if str(path) not in DATASETS and not path.suffix and get_close_matches(str(path), DATASETS):
+        raise unknown_name("file or corpus", str(path), DATASETS)
+    return str(path) in DATASETS
 
 
 def at_hand(name: str) -> data_prep.Corpus | None:

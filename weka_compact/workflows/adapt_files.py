@@ -15,6 +15,8 @@ from weka_compact.files.labels import Task
 from weka_compact.files.matching import match_labels, one_class
 from weka_compact.files.options import Reading
 from weka_compact.measures.splits import shuffled
+from weka_compact.models.general import CLASSES
+from weka_compact.studies.corpora import Library, names_corpus
 from weka_compact.text.arrays import take
 
 
@@ -38,16 +40,22 @@ def read_material(
     warn: Say,
     drop_label: Sequence[str] = (),
 ) -> Material:
-    """The material, having said what each file holds."""
-    paths = [*sources, *filter(None, [labelled])]
-    if len({path.resolve() for path in paths}) < len(paths):
+    """The material, having said what each file holds. A source may be a public corpus's name."""
+    given = [*sources, *filter(None, [labelled])]
+    if len({path.resolve() for path in given}) < len(given):
         raise InputError("A file is given twice among --source and --labelled. Give each once.")
+    named = [path for path in sources if names_corpus(path)]
+    paths = [path for path in sources if path not in named] + given[len(sources) :]
+    if not paths and (positive or drop_label):
+        raise InputError("--positive and --drop-label are for a --source or --labelled file.")
     files = [LabelledFile(path, reading, lenient=True) for path in paths]
     unlabelled, columns = _read_target(target, reading, samples, say)
     _require_named_columns(reading, files, columns)
-    tasks = match_labels(files, positive, drop_label)
+    tasks = match_labels(files, positive, drop_label) if files else []
     examples = [_examples(file, task, say) for file, task in zip(files, tasks, strict=True)]
-    domains = tuple(_sample(found, samples, say) for found in examples[: len(sources)])
+    corpora = [_corpus(str(name), samples, say) for name in named]
+    domains = tuple(_sample(found, samples, say) for found in examples[: len(sources) - len(named)])
+    domains += tuple(domain for domain, _ in corpora)
 
     texts = examples[-1].texts() if labelled else []
     labels = examples[-1].labels if labelled else np.zeros(0, int)
@@ -61,9 +69,8 @@ def read_material(
             "methods that read sources. Remove them from it for a fair comparison."
         )
     whole = Domain(texts + rest, np.append(labels, np.full(len(rest), NO_LABEL)))
-    alike = len({task.classes for task in tasks}) == 1
-    classes = tasks[0].classes if alike else ("negative", "positive")
-    return Material(domains, whole, classes, columns)
+    names = {task.classes for task in tasks} or {classes for _, classes in corpora}
+    return Material(domains, whole, names.pop() if len(names) == 1 else CLASSES, columns)
 
 
 def _require_named_columns(
@@ -86,19 +93,32 @@ def _examples(file: LabelledFile, task: Task, say: Say) -> Examples:
     return examples
 
 
+def _kept(name: str, labels: np.ndarray, samples: Samples, say: Say) -> np.ndarray:
+    """At most so many documents, in the source's proportions and with both classes."""
+    if not 0 < samples.source < len(labels):
+        return np.arange(len(labels))
+    order, size = shuffled(len(labels), samples.seed), max(samples.source, 2)
+    by_class = order[np.argsort(labels[order], kind="stable")]
+    say(f"{name}: using a sample of {size:,}; --source-rows 0 uses all.")
+    return np.sort(by_class[np.linspace(0, len(order) - 1, size).round().astype(int)])
+
+
 def _sample(examples: Examples, samples: Samples, say: Say) -> Domain:
-    """At most so many documents, in the file's proportions and with both classes."""
-    kept = np.arange(len(examples))
-    if 0 < samples.source < len(examples):
-        order = shuffled(len(examples), samples.seed)
-        by_class = order[np.argsort(examples.labels[order], kind="stable")]
-        size = max(samples.source, 2)
-        kept = np.sort(by_class[np.linspace(0, len(order) - 1, size).round().astype(int)])
-        say(f"{examples.file.name}: using a sample of {size:,}; --source-rows 0 uses all.")
+    kept = _kept(examples.file.name, examples.labels, samples, say)
     chunks = examples.file.chunks(examples.rows[kept])
     return Domain(
         [text for texts, _ in chunks for text in texts.to_pylist()], examples.labels[kept]
     )
+
+
+def _corpus(name: str, samples: Samples, say: Say) -> tuple[Domain, tuple[str, ...]]:
+    """A public corpus as a source, and the names of its two sides."""
+    corpus = Library().corpus(name)
+    labels, classes = corpus.positive.astype(int), corpus.classes
+    say(f"{name}: {len(labels):,} documents of the public corpus, {labels.mean():.0%} positive.")
+    kept = _kept(name, labels, samples, say)
+    domain = Domain([corpus.texts[row] for row in kept], labels[kept])
+    return domain, classes if len(classes) == 2 else CLASSES
 
 
 def _read_target(

@@ -23,8 +23,10 @@ def ranking(
     recipes: Mapping[str, Recipe],
     ranked: list[Result],
     left_out: dict[str, str],
+    chosen: str,
 ) -> list[Block]:
     best, majority = ranked[0], number(majority_share(material))
+    why = f"As the best of {len(ranked)}, its accuracy is optimistic."
     rows = [
         [
             result.key.method,
@@ -38,7 +40,7 @@ def ranking(
     notes = [
         *(f"Left out {name}. {reason}" for name, reason in left_out.items()),
         f"Always giving the commoner label scores {majority}. p is McNemar's.",
-        f"Recommended: {best.key.method}. As the best of {len(rows)}, its accuracy is optimistic.",
+        f"Recommended: {chosen}. {why if chosen == best.key.method else 'None is clearly better.'}",
     ]
     caption = f"{best.folds}-fold cross-validation on {len(material.known):,} labelled documents"
     columns = ["method", "reads unlabelled", "accuracy", "p against best", "seconds"]
@@ -49,6 +51,7 @@ def what_applies(material: Material, recipes: Mapping[str, Recipe], chosen: str)
     caption = "With no target labels, methods cannot be compared, and these still apply."
     if len(material.known):
         caption = "Methods cannot be compared: that needs two labelled documents of each class."
+    recipes = material.in_reach(recipes)
     apply = {name: recipe for name, recipe in recipes.items() if not material.obstacle(recipe)}
     others = ", ".join(name for name in recipes if name not in apply)
     rows = [[name, _reads(recipe)] for name, recipe in apply.items()]

@@ -3,6 +3,7 @@
 import contextlib
 import dataclasses
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -11,12 +12,13 @@ from weka_compact.bridge.training import create
 from weka_compact.errors import InputError, unknown_name
 from weka_compact.files.labelled import Say, open_labelled
 from weka_compact.measures.splits import shuffled
-from weka_compact.models.recipes import METHODS, Recipe
+from weka_compact.models.recipes import METHODS, Recipe, general_recipes
 from weka_compact.studies.corpora import CorpusDataset, Library
 from weka_compact.studies.datasets import Dataset, NoData
 from weka_compact.studies.designs import CrossValidation, Design, GivenSplit, Grouped
 from weka_compact.studies.estimates import ORDINAL_MEASURES
 from weka_compact.studies.experiment import Experiment
+from weka_compact.studies.general_sources import Rebuilder, left_out
 from weka_compact.studies.jobs import short_digest
 from weka_compact.studies.outline import DatasetOutline, Outline, Role
 from weka_compact.studies.runner import Runner
@@ -24,8 +26,15 @@ from weka_compact.text.copies import Copies, find_copies
 from weka_compact.text.counts import chunks
 from weka_compact.workflows.duplicates import copies_in, copies_warning, only, without_copies
 from weka_compact.workflows.file_dataset import FileDataset
+from weka_compact.workflows.overlap import seen_by_lexicon
 from weka_compact.workflows.own_estimator import estimator_recipe, module_file
-from weka_compact.workflows.study_file import DeclaredDataset, DeclaredStudy, about, in_keys
+from weka_compact.workflows.study_file import (
+    DeclaredDataset,
+    DeclaredStudy,
+    Splitting,
+    about,
+    in_keys,
+)
 from weka_compact.workflows.training_set import TrainingSet, prepare
 
 
@@ -41,11 +50,19 @@ class _Opened:
     groups: np.ndarray | None = None
 
 
-def _sampled(rows: np.ndarray, size: int | None, seed: int, say: Say) -> np.ndarray:
-    if not size or size >= len(rows):
-        return rows
-    say(f"Using a random {size:,} of {len(rows):,} documents.")
-    return np.sort(rows[shuffled(len(rows), seed)[:size]])
+def _sampled(
+    rows: np.ndarray, labels: np.ndarray, protocol: Splitting, seed: int, say: Say
+) -> np.ndarray:
+    order, size = rows[shuffled(len(rows), seed)], protocol.sample or len(rows)
+    kept = order[:size]
+    if protocol.balanced and len(rows):
+        classes = [order[labels[order] == label] for label in np.unique(labels[rows])]
+        each = min(max(size // len(classes), 1), *map(len, classes))
+        kept = np.concatenate([members[:each] for members in classes])
+    if len(kept) < len(rows):
+        how = ", equally many of each class" * protocol.balanced
+        say(f"Using a random {len(kept):,} of {len(rows):,} documents{how}.")
+    return np.sort(kept)
 
 
 def _groups(training: TrainingSet, column: str) -> np.ndarray:
@@ -81,7 +98,7 @@ def _open_files(
         study.located(origin.test) if origin.test else None,
         protocol.drop_duplicates,
     )
-    kept = _sampled(np.arange(len(training.labels)), protocol.sample, study.seed, say)
+    kept = _sampled(np.arange(len(training.labels)), training.labels, protocol, study.seed, say)
     training = dataclasses.replace(training, examples=only(training.examples, kept))
     for note in training.notes:
         say(note)
@@ -108,7 +125,8 @@ def _open_corpus(
     if protocol.drop_duplicates:
         train, note = without_copies(find_copies(chunks(corpus.texts)), train, test)
         say(note)
-    rows = np.append(_sampled(train, protocol.sample, study.seed, say), test)
+    labels = corpus.positive if task == "binary" else corpus.labels
+    rows = np.append(_sampled(train, labels, protocol, study.seed, say), test)
     whole = len(rows) == len(corpus.texts)
     own = dataclasses.replace(
         corpus,
@@ -147,6 +165,14 @@ def _recipe(study: DeclaredStudy, role: Role) -> Recipe:
     if "learner" in role.options:
         create(recipe.method().learner)  # so that WEKA refuses a wrong option before the work
     return recipe
+
+
+def _unseen(recipe: Recipe, corpus: str | None, rebuilder: Rebuilder) -> Recipe:
+    """The same method, under a general lexicon that has seen none of the corpus."""
+    if recipe.name not in general_recipes() or not (unwanted := left_out(corpus or "")):
+        return recipe
+    fair = general_recipes(partial(rebuilder.without, unwanted))[recipe.name]
+    return dataclasses.replace(recipe, build=fair.build)
 
 
 def _with_code(role: Role, recipe: Recipe) -> Role:
@@ -190,6 +216,13 @@ def _open(
         documents, digest = len(data.documents) - len(data.extra), data.digest
         if warning := opened.copies and copies_warning(opened.copies, folds):
             note(warning, warn)
+    if any(study.methods[m].recipe in general_recipes() for m in declared.origin.methods):
+        if unwanted := left_out(declared.origin.corpus or ""):
+            note(f"The general lexicon is one rebuilt without {', '.join(sorted(unwanted))}.")
+        elif isinstance(opened.dataset, FileDataset) and (
+            seen := seen_by_lexicon(opened.dataset.training.parts)
+        ):
+            note(seen, warn)
     facts = str(design), documents, digest, sorted(set(declared.protocol.curve)), notes
     outline = DatasetOutline(opened.task, opened.origin, [*declared.origin.methods], *facts)
     return outline, opened.dataset, design
@@ -207,11 +240,12 @@ def assemble(
     methods = {name: _with_code(role, recipes[name]) for name, role in study.methods.items()}
     outline = Outline(study.title, study.seed, study.baseline, datasets, methods, study.expected)
     _check_expected(study, outline)
+    rebuilder = Rebuilder(library, runner.store.folder if runner.store else None, say)
     experiments = [
         Experiment(
             outline.key(name, method, size),
             dataset,
-            recipes[method],
+            _unseen(recipes[method], study.datasets[name].origin.corpus, rebuilder),
             dataclasses.replace(design, train_limit=size),
             ("auc", *ORDINAL_MEASURES),
         )

@@ -52,6 +52,7 @@ class Splitting:
     group: str | None = None
     curve: Annotated[tuple[_Count, ...], Meta(max_length=MAX_SIZES)] = ()
     sample: _Count | None = None
+    balanced: bool = False
     drop_duplicates: bool = False
     learner_rows: Annotated[int, Meta(ge=0, le=10**9)] = 0
 
