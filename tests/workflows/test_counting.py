@@ -1,9 +1,10 @@
-import numpy as np
 import pytest
 
 from weka_compact.features import plus
 from weka_compact.models.file import load
 from weka_compact.text import counts, sieve
+from weka_compact.text.arrays import strings
+from weka_compact.text.terms import Terms
 from weka_compact.workflows import counting
 
 
@@ -47,10 +48,9 @@ def test_the_sieve_changes_no_prediction_of_evaluate(cli, sample_file, tmp_path,
     assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
 
 
-def test_sifted_counts_remember_how_many_terms_each_document_had():
-    whole = counts.Analyser().count(["a b b c", "", "c", "a"])
-    kept = np.flatnonzero(np.array(whole.terms.spelt().to_pylist()) == "a")
-    left = sieve.sifted(whole, kept)
-    assert left.terms.spelt().to_pylist() == ["", "a"]
-    assert left.matrix.toarray().tolist() == [[2, 1], [0, 0], [1, 0], [0, 1]]
-    assert sieve.distinct_terms(left).tolist() == [3, 0, 1, 1]
+def test_counts_over_some_terms_remember_the_others():
+    only = Terms.of(strings(["a"]))
+    found = counts.Analyser().count(["a b b c", "", "c", "a a"], over=only)
+    assert found.matrix.toarray().tolist() == [[1], [0], [0], [2]]
+    assert found.distinct().tolist() == [3, 0, 1, 1]
+    assert found.occurrences().tolist() == [4, 0, 1, 2]

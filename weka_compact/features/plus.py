@@ -24,7 +24,7 @@ from weka_compact.errors import InputError
 from weka_compact.features.base import Features, Scored
 from weka_compact.text.counts import Counts
 from weka_compact.text.documents import Documents
-from weka_compact.text.sieve import OTHERS, distinct_terms, is_sifted
+from weka_compact.text.sieve import OTHERS
 from weka_compact.text.terms import Terms
 
 ORDERS = ("words", "pairs", "triples")
@@ -74,7 +74,7 @@ class Plus(Features):
         return max(pairs // PAIRS_PER_DOCUMENT, 1)
 
     def weights(self, counts: Counts) -> np.ndarray:
-        return np.maximum(distinct_terms(counts), 1) ** -float(self.length_power)
+        return np.maximum(counts.distinct(), 1) ** -float(self.length_power)
 
     def shares(self, data: Documents) -> np.ndarray:
         """What each document adds to each of its terms: 1, w, and wt for each target."""
@@ -83,17 +83,18 @@ class Plus(Features):
 
     def tally(self, data: Documents) -> np.ndarray:
         """Rows: documents, W, and A for each target."""
-        m, shares, sifted = data.counts.matrix, self.shares(data), is_sifted(data.counts)
+        counts, shares = data.counts, self.shares(data)
+        m = counts.matrix
 
         def of_block(rows: slice, cells: slice) -> np.ndarray:
             columns, starts = m.indices[cells], m.indptr[rows.start : rows.stop + 1] - cells.start
-            held = np.ones(len(columns), np.int64)
-            if sifted:
-                np.copyto(held, m.data[cells], where=columns == 0)
-            by_term = sp.csc_array((held, columns, starts), (m.shape[1], len(starts) - 1))
-            return by_term @ shares[rows]
+            held = np.ones(len(columns), np.int64), columns, starts
+            return sp.csc_array(held, (m.shape[1], len(starts) - 1)) @ shares[rows]
 
-        return reduce(operator.iadd, starmap(of_block, _blocks(m.indptr, _TALLIED_AT_ONCE))).T
+        tally = reduce(operator.iadd, starmap(of_block, _blocks(m.indptr, _TALLIED_AT_ONCE)))
+        if counts.unlisted is not None:
+            tally[counts.terms.keys == OTHERS.keys[0]] = counts.unlisted[:, 0] @ shares
+        return tally.T
 
     def encoder(self, terms: Terms, tally: np.ndarray) -> "PlusLexicon":
         documents, weight, *towards = tally.sum(axis=1)
@@ -163,16 +164,20 @@ class PlusLexicon(Scored):
         return self._rows(data.counts, self.settings.shares(data))
 
     def _rows(self, counts: Counts, own: np.ndarray | None) -> np.ndarray:
-        found, m, bins = self.index.find(counts.terms), counts.matrix, _bins(len(self.priors))
-        if own is not None:
+        m, bins = counts.matrix, _bins(len(self.priors))
+        found = (
+            None if own is None and counts.terms is self.index else self.index.find(counts.terms)
+        )
+        if found is not None and own is not None:
             needed = np.array(self.least_documents).take(self._order_of) + 1
             found[~np.append(self.tally[0] >= needed, False).take(found)] = -1
         features = np.empty((len(counts), len(self.priors), 2 * len(ORDERS) + bins))
         for rows, cells in _blocks(m.indptr, _CELLS_AT_ONCE):
-            terms = found.take(m.indices[cells])
-            known = (terms >= 0).nonzero()[0]
-            terms = terms.take(known).astype(np.intp)
-            ends = known.searchsorted(m.indptr[rows.start : rows.stop + 1] - cells.start)
+            terms, ends = m.indices[cells], m.indptr[rows.start : rows.stop + 1] - cells.start
+            if found is not None:
+                known = ((terms := found.take(terms)) >= 0).nonzero()[0]
+                terms, ends = terms.take(known), known.searchsorted(ends)
+            terms = terms.astype(np.intp)
             sizes = ends[1:] - ends[:-1]
             groups = np.arange(0, len(ORDERS) * len(sizes), len(ORDERS)).repeat(sizes)
             groups += self._order_of.take(terms)

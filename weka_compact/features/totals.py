@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from weka_compact.text.counts import Counts, Stack
+from weka_compact.text.terms import Register
 
 
 @dataclass(frozen=True)
@@ -16,19 +17,15 @@ class Tallied:
     tally: np.ndarray
 
 
-def add_up(parts: Iterable[Tallied]) -> Tallied:
+def add_up(parts: Iterable[Tallied], register: Register | None = None) -> Tallied:
     """Its memory follows the vocabulary and the sample, however many parts there are."""
-    samples = Stack()
-    rows: list[np.ndarray] = []
+    samples, total = Stack(register), None
     for part in parts:
-        numbers = samples.add(part.sample).astype(np.intp)
-        rows = rows or [np.zeros(0, np.int64) for _ in part.tally]
-        size = numbers.max(initial=-1) + 1
-        for row, addend in zip(rows, part.tally, strict=True):
-            row.resize(max(size, len(row)), refcheck=False)
-            np.add.at(row, numbers, addend)
+        numbers, own = samples.add(part.sample), part.tally.T
+        if total is None:
+            total = np.zeros((0, own.shape[1]), np.int64)
+        total.resize((max(numbers.max(initial=-1) + 1, len(total)), own.shape[1]), refcheck=False)
+        total[slice(len(own)) if part.sample.terms.speller is register else numbers] += own
+    assert total is not None
     sample, positions = samples.finish()
-    total = np.empty((len(rows), len(positions)), np.int64)
-    for ordered in total:
-        ordered[positions] = rows.pop(0)
-    return Tallied(sample, total)
+    return Tallied(sample, total.T[:, positions.argsort()])

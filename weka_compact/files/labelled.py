@@ -27,9 +27,8 @@ from weka_compact.files.options import Labelling, Reading, split_labels
 from weka_compact.files.summaries import refuse_summaries
 from weka_compact.files.table import TableFile, is_stream
 from weka_compact.files.words import RATING_NAMES, bare_name, label_key, listing, number
-from weka_compact.parallel import in_order
 from weka_compact.text.arrays import strings, take, to_numpy
-from weka_compact.text.counts import Analyser, Counts, in_chunks, stack
+from weka_compact.text.counts import Counts, in_chunks
 from weka_compact.text.documents import Documents
 
 Say = Callable[[str], None]
@@ -321,11 +320,6 @@ class Examples:
     def labelled(self, counts: Counts, part: slice = slice(None)) -> Documents:
         ordered = self.task.kind != "nominal"
         return Documents(counts, self.labels[part], self.task.classes, self.positive[part], ordered)
-
-    def documents(self, analyser: Analyser, threads: int | None = None) -> Documents:
-        """Count them all into memory."""
-        texts = (texts for texts, _ in self.file.chunks(self.rows))
-        return self.labelled(stack(in_order(analyser.count_chunk, texts, threads)))
 
     def texts(self) -> list[str]:
         return [text for texts, _ in self.file.chunks(self.rows) for text in texts.to_pylist()]

@@ -33,7 +33,7 @@ def mostly_unknown(known: int, total: int) -> str | None:
 
 def median_words(counts: Counts) -> int:
     """The usual length of these documents, which a model keeps for `too_short`."""
-    return int(np.median(counts.matrix.sum(axis=1)))
+    return int(np.median(counts.occurrences()))
 
 
 def too_short(model: Model, counts: Counts) -> np.ndarray:
@@ -43,7 +43,7 @@ def too_short(model: Model, counts: Counts) -> np.ndarray:
     """
     if not isinstance(model.encoder, Lexicon):
         return np.zeros(len(counts), bool)
-    return _SHORTER * counts.matrix.sum(axis=1) < model.about.get("median_words", 0)
+    return _SHORTER * counts.occurrences() < model.about.get("median_words", 0)
 
 
 def short_advice(model: Model) -> str:

@@ -1,7 +1,8 @@
 """Sparse document-by-term counts, made in chunks on all cores."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from dataclasses import dataclass
+from functools import partial
 from itertools import pairwise
 
 import numpy as np
@@ -10,7 +11,7 @@ import scipy.sparse as sp
 
 from weka_compact.parallel import in_order
 from weka_compact.text.arrays import strings, text_bytes
-from weka_compact.text.keys import sorted_with_places
+from weka_compact.text.cells import Runs
 from weka_compact.text.terms import Register, Terms
 from weka_compact.text.tokens import Tokens, Words
 
@@ -20,17 +21,32 @@ _BLOCK_CHARACTERS = 2_000_000
 
 @dataclass(frozen=True)
 class Counts:
-    """How often each of `terms` (columns) occurs in each document (rows)."""
+    """How often each of `terms` (columns) occurs in each document (rows).
+
+    If other terms were left out, `unlisted` has each document's number of them, and of their
+    occurrences.
+    """
 
     matrix: sp.csr_array
     terms: Terms
+    unlisted: np.ndarray | None = None
 
     def __len__(self) -> int:
         return self.matrix.shape[0]
 
+    def distinct(self) -> np.ndarray:
+        """How many terms each document has, listed or not."""
+        listed = self.matrix.indptr[1:] - self.matrix.indptr[:-1]
+        return listed if self.unlisted is None else listed + self.unlisted[:, 0]
+
+    def occurrences(self) -> np.ndarray:
+        """The same, with repeats."""
+        return self.matrix.sum(axis=1) + (0 if self.unlisted is None else self.unlisted[:, 1])
+
     def rows(self, rows: np.ndarray) -> "Counts":
         """Those documents, over the same terms."""
-        return Counts(self.matrix[rows], self.terms)
+        unlisted = None if self.unlisted is None else self.unlisted[rows]
+        return Counts(self.matrix[rows], self.terms, unlisted)
 
     def trimmed(self) -> "Counts":
         """The same counts without the terms that none of these documents holds."""
@@ -40,10 +56,10 @@ class Counts:
         column = np.cumsum(held, dtype=np.int32) - 1
         terms = self.terms.take(np.flatnonzero(held))
         parts = m.data, column.take(m.indices), m.indptr
-        return Counts(sp.csr_array(parts, shape=(len(self), len(terms))), terms)
+        return Counts(sp.csr_array(parts, shape=(len(self), len(terms))), terms, self.unlisted)
 
     def columns(self, kept: np.ndarray) -> "Counts":
-        """The same documents over those of their terms."""
+        """The same documents, as if they had only those of their terms."""
         return Counts(self.matrix[:, kept], self.terms.take(kept))
 
     def of_orders(self, orders: tuple[int, ...]) -> "Counts":
@@ -55,12 +71,10 @@ class Counts:
         return sp.csr_array((np.ones_like(m.data), m.indices, m.indptr), shape=m.shape)
 
     def over(self, terms: Terms) -> "Counts":
-        """The same documents with `terms` as columns; other terms are left out."""
-        return self.moved(terms.find(self.terms), terms)
-
-    def moved(self, column: np.ndarray, terms: Terms) -> "Counts":
-        """The same, given the new column of each of the present terms, or −1."""
-        columns = column.take(self.matrix.indices)
+        """The same documents, as if they had only `terms`, which become the columns."""
+        if terms is self.terms:
+            return Counts(self.matrix, terms)
+        columns = terms.find(self.terms).take(self.matrix.indices)
         kept = (columns >= 0).nonzero()[0]
         starts = kept.searchsorted(self.matrix.indptr).astype(self.matrix.indptr.dtype)
         parts = self.matrix.data.take(kept), columns.take(kept), starts
@@ -68,34 +82,50 @@ class Counts:
 
 
 class Stack:
-    """Gathers the documents of many counts, in order, over the union of their terms."""
+    """Gathers the documents of many counts, in order, over the terms of a register."""
 
-    def __init__(self) -> None:
-        self._register, self._lengths = Register(), [np.zeros(1, np.int32)]
-        self._data, self._columns = np.zeros(0, np.int32), np.zeros(0, np.int32)
+    def __init__(self, register: Register | None = None) -> None:
+        self.register = register or Register()
+        self._lengths, self._unlisted = [np.zeros(1, np.int32)], [np.zeros((0, 2), np.int64)]
+        self._data, self._columns, self.cells = np.zeros(0, np.int32), np.zeros(0, np.int32), 0
 
     def add(self, part: Counts) -> np.ndarray:
-        """Returns a number for each of its terms, the same in every part."""
-        m, filled, numbers = part.matrix, len(self._data), self._register.add(part.terms)
-        for array in (self._data, self._columns):  # in place, so a corpus is never held twice
-            array.resize(filled + m.nnz, refcheck=False)
-        self._data[filled:], self._columns[filled:] = m.data, numbers.take(m.indices)
+        """Returns the number of each of its terms."""
+        m, numbers = part.matrix, part.terms.places
+        if not (ours := part.terms.speller is self.register):
+            numbers = self.register.add(part.terms)
+        filled = slice(self.cells, self.cells + m.nnz)
+        if filled.stop > len(self._data):
+            self._resize(filled.stop + filled.start // 8)
+        self._data[filled], self.cells = m.data, filled.stop
+        self._columns[filled] = m.indices if ours else numbers.take(m.indices)
         self._lengths.append(np.diff(m.indptr))
+        unlisted = part.unlisted
+        self._unlisted.append(np.zeros((len(part), 2), np.int64) if unlisted is None else unlisted)
         return numbers
+
+    def _resize(self, cells: int) -> None:
+        """In place, so that a large corpus is never held twice."""
+        for array in (self._data, self._columns):
+            array.resize(cells, refcheck=False)
 
     def finish(self) -> tuple[Counts, np.ndarray]:
         """The counts, with terms by ascending key, and the column that each number became."""
-        (terms, positions), data, columns = self._register.result(), self._data, self._columns
-        for block in np.array_split(columns, 1 + (len(columns) >> 18)):
+        terms, positions = self.register.result()
+        self._resize(self.cells)
+        for block in np.array_split(self._columns, 1 + (self.cells >> 18)):
             block[:] = positions.take(block)
-        kind = np.int32 if len(data) < 2**31 else np.int64
-        starts = np.concatenate(self._lengths).cumsum(dtype=kind)
-        matrix = sp.csr_array((data, columns, starts), shape=(len(starts) - 1, len(terms)))
-        return Counts(matrix, terms), positions
+        kind = np.int32 if self.cells < 2**31 else np.int64
+        starts, unlisted = (
+            np.concatenate(self._lengths).cumsum(dtype=kind),
+            np.vstack(self._unlisted),
+        )
+        matrix = sp.csr_array((self._data, self._columns, starts), (len(unlisted), len(terms)))
+        return Counts(matrix, terms, unlisted if unlisted.any() else None), positions
 
 
-def stack(parts: Iterable[Counts]) -> Counts:
-    gathered = Stack()
+def stack(parts: Iterable[Counts], register: Register | None = None) -> Counts:
+    gathered = Stack(register)
     for part in parts:
         gathered.add(part)
     return gathered.finish()[0]
@@ -121,22 +151,46 @@ class Analyser:
         return [words.tokens(order) for order in self.orders]
 
     def count_chunk(self, texts: pa.StringArray) -> Counts:
-        """Count about a megabyte of text on this thread."""
-        words, size = self.words(texts), len(texts)
-        documents = np.arange(size, dtype=np.int32).repeat(words.offsets[1:] - words.offsets[:-1])
-        by_order = [_count(words, order, documents) for order in sorted(self.orders)]
-        keys, places, holders, rows, data = map(np.concatenate, zip(*by_order, strict=True))
-        starts = np.zeros(len(keys) + 1, np.int32)
-        holders.cumsum(out=starts[1:])
-        by_term = sp.csc_array((data, rows, starts), shape=(size, len(keys)))
-        return Counts(by_term.tocsr(), Terms(keys, places, words))
+        """Count about a megabyte of text on this thread, over the terms that it has."""
+        runs = Runs.of(self.words(texts), self.orders)
+        numbers = np.full(len(runs.keys), -1, np.int32)
+        terms = runs.number(runs.unnumbered(numbers), numbers)
+        return Counts(runs.matrix(numbers, len(terms)), terms)
 
-    def count(self, texts: Sequence[str]) -> Counts:
-        """Count any amount of text."""
-        pieces = list(chunks(texts))
-        if len(pieces) == 1:
-            return self.count_chunk(pieces[0])
-        return stack(in_order(self.count_chunk, pieces))
+    def count_over(self, terms: Terms, texts: pa.StringArray) -> Counts:
+        """The same over those terms, such as a model's, which is quicker."""
+        runs = Runs.of(self.words(texts), self.orders)
+        numbers = terms.table.find(runs.keys)
+        unlisted = runs.how_many(runs.unnumbered(numbers))
+        return Counts(runs.matrix(numbers, len(terms)), terms, unlisted)
+
+    def count_into(
+        self,
+        register: Register,
+        texts: pa.StringArray,
+        passes: Callable[[np.ndarray], np.ndarray] | None = None,
+    ) -> Counts:
+        """The same over the register's terms, to which it adds those whose key `passes`."""
+        runs = Runs.of(self.words(texts), self.orders)
+        numbers = register.table.find(runs.keys)
+        new, unlisted = runs.unnumbered(numbers), None
+        if passes:
+            wanted = passes(runs.keys.take(new))
+            new, unlisted = new[wanted], runs.how_many(new[~wanted])
+        added = register.add(runs.number(new, numbers))
+        numbers[new] = added.take(numbers.take(new))
+        terms = register.terms()
+        return Counts(runs.matrix(numbers, len(terms)), terms, unlisted)
+
+    def count(self, texts: Sequence[str], over: Terms | None = None) -> Counts:
+        """Count any amount of text, over all its terms or over those given."""
+        pieces, register = list(chunks(texts)), None
+        if over is not None:
+            if len(pieces) == 1:
+                return self.count_over(over, pieces[0])
+            return joined(list(in_order(partial(self.count_over, over), pieces)))
+        register = Register()
+        return stack(in_order(partial(self.count_into, register), pieces), register)
 
     def count_as_read(self, texts: Sequence[str]) -> Counts:
         """The same, with a row's cells in the order in which their terms first came in a block.
@@ -148,11 +202,25 @@ class Analyser:
 
         def count(block: pa.StringArray) -> Counts:
             counts = self.count_chunk(block)
-            counts = counts.columns(np.lexsort((counts.terms.places, counts.terms.orders)))
+            counts = counts.columns(counts.terms.places.argsort())
             counts.matrix.sort_indices()
             return counts
 
         return stack(in_order(count, chunks(texts, _BLOCK_CHARACTERS)))
+
+
+def joined(parts: Sequence[Counts]) -> Counts:
+    """The documents of counts whose terms are the first so many of the last one's."""
+    if len(parts) == 1:
+        return parts[0]
+    terms = max((part.terms for part in parts), key=len)
+    matrices = [part.matrix for part in parts]
+    data, columns = (np.concatenate([getattr(m, a) for m in matrices]) for a in ("data", "indices"))
+    starts = np.concatenate([[0], *(np.diff(m.indptr) for m in matrices)]).cumsum()
+    starts = starts.astype(np.int32) if len(data) < 2**31 else starts
+    matrix = sp.csr_array((data, columns, starts), (len(starts) - 1, len(terms)))
+    unlisted = [part.unlisted for part in parts if part.unlisted is not None]
+    return Counts(matrix, terms, np.vstack(unlisted) if unlisted else None)
 
 
 def chunks(texts: Sequence[str], characters: int | None = None) -> Iterator[pa.StringArray]:
@@ -173,28 +241,3 @@ def in_chunks(texts: pa.StringArray) -> Iterator[pa.StringArray]:
     inner = offsets.searchsorted(np.arange(1, pieces) * (int(offsets[-1]) // pieces))
     cuts = [0, *sorted(set(inner.tolist()) - {0, len(texts)}), len(texts)]
     return (texts[start:end] for start, end in pairwise(cuts))
-
-
-def _count(words: Words, order: int, documents: np.ndarray) -> tuple[np.ndarray, ...]:
-    """Each term's key, place and number of documents; then those documents, and its counts in them.
-
-    A stable sort brings each term together, and within it each document.
-    """
-    keys, last = words.keys(order), ~np.uint64(0)
-    if order > 1 and len(words.offsets) > 2:
-        keys[words.crossing(order)] = last
-    keys, places = sorted_with_places(keys)
-    size = keys.searchsorted(last)
-    keys, rows = keys[:size], documents.take(places[:size])
-    new_term = np.ones(size + 1, bool)
-    np.not_equal(keys[1:], keys[:-1], out=new_term[1:-1])
-    new_cell = new_term.copy()
-    new_cell[1:-1] |= rows[1:] != rows[:-1]
-    cells = new_cell.nonzero()[0]
-    terms = new_term.take(cells).nonzero()[0]
-    firsts = cells.take(terms[:-1])
-    holders, counts = (
-        np.subtract(ends[1:], ends[:-1], dtype=np.int32, casting="unsafe")
-        for ends in (terms, cells)
-    )
-    return keys.take(firsts), places.take(firsts), holders, rows.take(cells[:-1]), counts

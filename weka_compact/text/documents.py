@@ -44,9 +44,13 @@ class Documents:
         matrix = self.counts.matrix
         digest = hashlib.sha256(repr((self.classes, self.ordered)).encode())
         labels = self.labels, self.positive, () if self.groups is None else self.groups
-        for part in (matrix.data, matrix.indices, matrix.indptr, *labels):
+        for part in (matrix.indptr, *labels):
             digest.update(np.ascontiguousarray(part, "<i4").data)
-        digest.update(np.ascontiguousarray(self.counts.terms.keys, "<u8").data)
+        # The order of a row's cells can differ between runs, so each row is summed.
+        for rows in np.array_split(np.arange(len(self)), 1 + (matrix.nnz >> 22)):
+            sums = matrix[rows].astype(np.uint64) @ self.counts.terms.keys
+            digest.update(sums.astype("<u8").data)
+        digest.update(self.counts.distinct().astype("<i4").data)
         return digest.hexdigest()[:16]
 
 

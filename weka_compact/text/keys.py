@@ -48,15 +48,15 @@ def word_hashes(padded: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
     return mixed(hashes)
 
 
-def run_keys(hashes: np.ndarray, order: int) -> np.ndarray:
-    """The key of the run of `order` words that starts at each word, where so many are left."""
-    size = max(len(hashes) - order + 1, 0)
+def run_keys(hashes: np.ndarray, order: int, out: np.ndarray | None = None) -> np.ndarray:
+    """The key of the run of `order` words from each word. The last runs are cut short."""
     if order == 1:
-        return hashes >> _U(2)
-    keys = hashes[1 : size + 1] * _ODD[1]
-    keys += hashes[:size]
+        return np.right_shift(hashes, _U(2), out=out)
+    keys = np.zeros_like(hashes) if out is None else out
+    np.multiply(hashes[1:], _ODD[1], out=keys[:-1])
+    keys += hashes
     for place in range(2, order):
-        keys += hashes[place : size + place] * _ODD[place]
+        keys[:-place] += hashes[place:] * _ODD[place]
     keys >>= _U(2)
     keys |= _U((order - 1) << 62)
     return keys
@@ -86,6 +86,17 @@ def spelling_keys(offsets: np.ndarray, text: bytes) -> np.ndarray:
 def orders_of(keys: np.ndarray) -> np.ndarray:
     """The number of words in each term."""
     return (keys >> _U(62)).astype(np.int8) + 1
+
+
+def distinct(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray, np.ndarray]:
+    """The keys once each, ascending; the first place of each; and which of them each key is."""
+    ascending, places = sorted_with_places(keys)
+    new = np.ones(len(keys), bool)
+    np.not_equal(ascending[1:], ascending[:-1], out=new[1:])
+    firsts, which = new.nonzero()[0], np.empty(len(keys), np.int32)
+    which[places] = new.cumsum(dtype=np.int32)
+    which -= 1
+    return ascending.take(firsts), places.take(firsts), which
 
 
 def sorted_with_places(keys: np.ndarray) -> tuple[np.ndarray, np.ndarray]:

@@ -11,10 +11,10 @@ from weka_compact.text.arrays import strings, take
 from weka_compact.text.keys import (
     NEGATED,
     NEGATION,
+    distinct,
     orders_of,
     ranges,
     run_keys,
-    sorted_with_places,
     word_hashes,
 )
 from weka_compact.text.tokenisers import tokeniser
@@ -51,17 +51,17 @@ class Words:
         text, starts, lengths, offsets = tokeniser(name).cut(texts)
         return cls(text, starts, lengths, offsets, word_hashes(text, starts, lengths), negation)
 
-    def keys(self, order: int) -> np.ndarray:
+    def keys(self, order: int, out: np.ndarray | None = None) -> np.ndarray:
         """The key of the run of `order` words from each word, even across documents."""
-        keys = run_keys(self.hashes, order)
+        keys = run_keys(self.hashes, order, out)
         if order == 1 and len(self.negated):
             keys[self.negated] ^= NEGATION >> np.uint64(2)
         return keys
 
     def crossing(self, order: int) -> np.ndarray:
-        """The places of those runs that reach into another document; some are there twice."""
-        places = (self.offsets[1:-1, None] - np.arange(1, order)).ravel()
-        return places[(places >= 0) & (places <= len(self.hashes) - order)]
+        """The places of those runs that reach past their document; some are there twice."""
+        places = (self.offsets[1:, None] - np.arange(1, order)).ravel()
+        return places[places >= 0]
 
     @cached_property
     def negated(self) -> np.ndarray:
@@ -91,8 +91,8 @@ class Words:
 
     def _start_with_signs(self, places: np.ndarray) -> np.ndarray:
         leads = np.ndarray(len(self.text) - 3, "S4", self.text, strides=(1,))[self.starts[places]]
-        distinct, which = np.unique(leads.view(np.uint32), return_inverse=True)
-        initials = (lead.decode(errors="replace")[0] for lead in distinct.view("S4").tolist())
+        kinds, which = np.unique(leads.view(np.uint32), return_inverse=True)
+        initials = (lead.decode(errors="replace")[0] for lead in kinds.view("S4").tolist())
         return np.array([not initial.isalnum() for initial in initials])[which]
 
     def spell(self, places: np.ndarray, keys: np.ndarray) -> pa.StringArray:
@@ -115,11 +115,8 @@ class Words:
         """The runs of `order` words within each document, in reading order."""
         keys = self.keys(order)
         places = np.delete(np.arange(len(keys)), self.crossing(order))
-        ascending, came_from = sorted_with_places(keys[places])
-        first = np.append(True, ascending[1:] != ascending[:-1])[: len(places)]
-        ids = np.empty(len(places), np.int32)
-        ids[came_from] = first.cumsum() - 1
-        terms = self.spell(places[came_from[first]], ascending[first])
+        keys, firsts, ids = distinct(keys[places])
+        terms = self.spell(places[firsts], keys)
         return Tokens(ids, places.searchsorted(self.offsets).astype(np.int32), terms)
 
 

@@ -13,10 +13,13 @@ from weka_compact.features.base import Features
 from weka_compact.features.totals import Tallied, add_up
 from weka_compact.files.labelled import Each, Examples, quiet
 from weka_compact.parallel import Progress, in_order
-from weka_compact.text.counts import Analyser, Counts, stack
-from weka_compact.text.sieve import SMALL_BYTES, Sieve, Sketch, distinct_terms, sifted, sifted_tally
+from weka_compact.text.counts import Analyser, Counts, joined, stack
+from weka_compact.text.sieve import OTHERS, SMALL_BYTES, Sieve, Sketch
+from weka_compact.text.terms import Register
 
 T = TypeVar("T")
+_AHEAD = 4  # chunks, which keep the threads busy while a block is tallied
+_CELLS_PER_TERM = 3
 
 
 @dataclass(frozen=True)
@@ -36,29 +39,41 @@ class _Reader:
         texts = (texts for texts, _ in self.chunks(examples, "Finding the common terms of"))
         return Sketch.of(texts, self.analyser, text_bytes, self.threads)
 
+    def _counted(
+        self, register: Register, sieve: Sieve | None, examples: Examples
+    ) -> Iterator[tuple[Counts, slice]]:
+        if sieve:
+            register.add(OTHERS)
+
+        def count(chunk: tuple[pa.StringArray, slice]) -> tuple[Counts, slice]:
+            passes = sieve.passes if sieve else None
+            return self.analyser.count_into(register, chunk[0], passes), chunk[1]
+
+        return in_order(count, self.chunks(examples, "Counting"), self.threads, _AHEAD)
+
     def tallied(
         self, features: Features, sieve: Sieve | None, file: tuple[Examples, np.ndarray]
     ) -> Tallied:
-        examples, wanted = file
+        (examples, wanted), register = file, Register()
 
-        def count(chunk: tuple[pa.StringArray, slice]) -> Tallied:
-            texts, part = chunk
-            data = examples.labelled(self.analyser.count_chunk(texts), part)
-            sample, tally = data.counts.rows(np.flatnonzero(wanted[part])), features.tally(data)
-            if sieve is None:
-                return Tallied(sample, tally)
-            kept = sieve.passes(sample.terms)
-            return Tallied(sifted(sample, kept), sifted_tally(tally, kept))
+        def blocks() -> Iterator[Tallied]:
+            """A tally has a column for every term so far, so it is made of many chunks at once."""
+            held, start = [], 0
+            for counts, part in self._counted(register, sieve, examples):
+                held.append(counts)
+                cells = sum(each.matrix.nnz for each in held)
+                if cells > _CELLS_PER_TERM * len(counts.terms) or part.stop == len(examples):
+                    rows, start = slice(start, part.stop), part.stop
+                    data, held = examples.labelled(joined(held), rows), []
+                    sample = data.counts.rows(np.flatnonzero(wanted[rows]))
+                    yield Tallied(sample, features.tally(data))
 
-        return add_up(in_order(count, self.chunks(examples, "Counting"), self.threads))
+        return add_up(blocks(), register)
 
     def counts(self, sieve: Sieve | None, files: Sequence[Examples]) -> Counts:
-        def count(chunk: tuple[pa.StringArray, slice]) -> Counts:
-            counts = self.analyser.count_chunk(chunk[0])
-            return sifted(counts, sieve.passes(counts.terms)) if sieve else counts
-
-        chunks = (chunk for examples in files for chunk in self.chunks(examples, "Counting"))
-        return stack(in_order(count, chunks, self.threads))
+        register = Register()
+        parts = (counts for each in files for counts, _ in self._counted(register, sieve, each))
+        return stack(parts, register)
 
 
 @dataclass(frozen=True)
@@ -97,7 +112,7 @@ class Counting:
 
         def count(sieve: Sieve | None) -> tuple[Counts, int]:
             counts = self._reader.counts(sieve, self.files)
-            return counts, int(distinct_terms(counts).sum())
+            return counts, int(counts.distinct().sum())
 
         return self._sifting(count, least_documents)
 

@@ -24,7 +24,7 @@ from weka_compact.studies.code import digest_of
 from weka_compact.text.arrays import to_numpy
 from weka_compact.text.counts import Analyser, Counts
 from weka_compact.text.documents import Documents
-from weka_compact.text.terms import Terms, whole_text_keys
+from weka_compact.text.terms import Register, Terms, whole_text_keys
 
 _importing = threading.Lock()
 
@@ -32,7 +32,7 @@ _importing = threading.Lock()
 class WholeTexts(Analyser):
     """Each text is one term, so raw texts are kept, digested and sent to workers as counts are."""
 
-    def count_chunk(self, texts: pa.StringArray) -> Counts:
+    def count_into(self, register: Register, texts: pa.StringArray, passes: Any = None) -> Counts:
         encoded, size = texts.dictionary_encode(), len(texts)
         parts = np.ones(size, np.int32), to_numpy(encoded.indices).copy(), np.arange(size + 1)
         terms = Terms.of(encoded.dictionary, whole_text_keys(encoded.dictionary))
