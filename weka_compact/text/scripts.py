@@ -70,8 +70,10 @@ def _cuts(text: np.ndarray, offsets: np.ndarray) -> np.ndarray:
 
     An accent belongs with the letter before it, and nothing reaches across a space.
     """
-    edges = np.diff(text > 127, prepend=False, append=False).nonzero()[0]
-    starts, ends = np.maximum(edges[::2] - 1, 0), edges[1::2]
+    foreign = (text > 127).nonzero()[0]
+    gaps = (foreign[1:] - foreign[:-1] > 1).nonzero()[0]
+    starts = np.maximum(foreign[np.append(0, gaps + 1)] - 1, 0)
+    ends = foreign[np.append(gaps, -1)] + 1
     apart = (starts[1:] > ends[:-1]) | (text[starts[1:]] == ord(" "))
     apart |= offsets.take(offsets.searchsorted(starts[1:] + 1), mode="clip") == starts[1:] + 1
     cuts = [offsets, starts[np.append(True, apart)], ends[np.append(apart, True)]]
