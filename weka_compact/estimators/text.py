@@ -88,7 +88,7 @@ class CompactFeatures(_Parameters, TransformerMixin, BaseEstimator):
 
     def transform(self, X: Texts) -> np.ndarray:
         check_is_fitted(self, "encoder_")
-        return self.encoder_.transform(self.analyser_.count(as_texts(X)))
+        return self.encoder_.transform(self.analyser_.count(as_texts(X), self.encoder_.index))
 
     def get_feature_names_out(self, input_features: Any = None) -> np.ndarray:
         check_is_fitted(self, "encoder_")
@@ -110,7 +110,7 @@ class TextClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
 
     def _predict(self, X: Texts) -> tuple[np.ndarray, np.ndarray]:
         check_is_fitted(self, "model_")
-        return self.model_.predict(self.model_.analyser.count(as_texts(X)))
+        return self.model_.predict(self.model_.count(as_texts(X)))
 
     def predict(self, X: Texts) -> np.ndarray:
         positions, probabilities = self._predict(X)

@@ -53,9 +53,9 @@ class Lexicon(Scored):
     def histogram(self, counts: Counts) -> np.ndarray:
         """How many of each document's words fall in each bin."""
         size = len(self.edges) - 1
-        found = self.index.find(counts.terms)
-        bin_of = np.full(len(found), size, np.int32)  # one more bin, for unscored words
-        bin_of[found >= 0] = self.bins[found[found >= 0]]
+        bin_of = self.bins
+        if counts.terms is not self.index:  # unscored words get one more bin
+            bin_of = np.append(bin_of, np.int32(size)).take(self.index.find(counts.terms))
         m = counts.matrix
         binned = sp.csr_array(
             (m.data, bin_of.take(m.indices), m.indptr), shape=(len(counts), size + 1)

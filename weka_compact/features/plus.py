@@ -107,6 +107,9 @@ class Plus(Features):
         least = 1 + int(np.argmax(with_at_least[1:] <= MAX_TERMS))
         least = max(least, self.least_documents(int(documents)))
         kept = np.flatnonzero(evidence >= least)
+        kept = kept[
+            np.argsort(-tally[0, kept], kind="stable")
+        ]  # which packs small and looks up fast
         return PlusLexicon(
             self,
             terms.take(kept).spelt(),
@@ -170,7 +173,7 @@ class PlusLexicon(Scored):
         )
         if found is not None and own is not None:
             needed = np.array(self.least_documents).take(self._order_of) + 1
-            found[~np.append(self.tally[0] >= needed, False).take(found)] = -1
+            found = np.where(np.append(self.tally[0] >= needed, False).take(found), found, -1)
         features = np.empty((len(counts), len(self.priors), 2 * len(ORDERS) + bins))
         for rows, cells in _blocks(m.indptr, _CELLS_AT_ONCE):
             terms, ends = m.indices[cells], m.indptr[rows.start : rows.stop + 1] - cells.start

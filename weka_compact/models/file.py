@@ -53,6 +53,7 @@ _ENCODERS = Lexicon, Vocabulary, Plus, PlusLexicon, Member, MemberScores
 _GENERAL = GeneralLexicon, GeneralPlus
 _PREDICTORS = WekaPredictor, Softmax, Pairwise, Binned, Hyperplane, NaiveBayes
 KINDS = {k.__name__: k for k in (Model, Analyser, *_ENCODERS, *_GENERAL, *_PREDICTORS)}
+_PLANES_FROM = 2000  # numbers
 READY_MODEL = Path(__file__).with_name("general.model")
 
 
@@ -134,9 +135,11 @@ def _pack(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
             "sparse", {k: getattr(value, k) for k in ("data", "indices", "indptr", "shape")}
         )
     if isinstance(value, np.ndarray):
-        buffer = io.BytesIO()
+        node, buffer = {"kind": "array"}, io.BytesIO()
+        if value.size >= _PLANES_FROM:
+            node, value = {"kind": "planes", "numbers": value.dtype.kind}, members.planes(value)
         np.save(buffer, value, allow_pickle=False)
-        return {"kind": "array", "member": _write(archive, f"{name}.npy", buffer.getvalue())}
+        return node | {"member": _write(archive, f"{name}.npy", buffer.getvalue())}
     if isinstance(value, bytes):
         return {"kind": "bytes", "member": _write(archive, f"{name}.bin", value)}
     if isinstance(value, tuple):
@@ -159,8 +162,10 @@ class _Unpacker:
         kind = node["kind"]
         if kind == "json":
             return node["value"]
-        if kind in ("bytes", "array"):
+        if kind in ("bytes", "array", "planes"):
             self.unread.remove(name := node["member"])  # a second use would get round the limits
+            if kind == "planes":
+                return members.read_planes(self.archive, name, node["numbers"], not self.values)
             if kind == "array":
                 return members.read_array(self.archive, name, hollow=not self.values)
             return members.read_bytes(self.archive, name) if self.values else b""

@@ -23,6 +23,7 @@ MAX_UNPACKED_BYTES = 8 << 30
 # writes a model packs even zeros less tightly.
 ANY_RATIO_BYTES, MAX_RATIO = 128 << 20, 300
 _STEP = 1 << 20
+_NUMBERS = "i4", "i8", "f8"
 
 
 class _InSteps(io.BufferedReader):
@@ -67,10 +68,28 @@ def read_bytes(archive: zipfile.ZipFile, name: str) -> bytes:
         return whole.getvalue()
 
 
-def read_array(archive: zipfile.ZipFile, name: str, hollow: bool = False) -> np.ndarray:
+def planes(array: np.ndarray) -> np.ndarray:
+    """The numbers' lowest bytes, then their next, and so on. Like bytes together deflate better."""
+    little = np.ascontiguousarray(array, array.dtype.newbyteorder("<"))
+    return np.ascontiguousarray(np.moveaxis(little[..., None].view(np.uint8), -1, 0))
+
+
+def read_planes(archive: zipfile.ZipFile, name: str, numbers: str, hollow: bool) -> np.ndarray:
+    stored = read_array(archive, name, hollow, ("u1",))
+    if (code := f"{numbers}{len(stored)}") not in _NUMBERS:
+        raise ValueError("not a model's numbers")
+    if hollow:
+        return np.broadcast_to(np.zeros((), code), stored.shape[1:])
+    array = np.stack(list(stored), axis=-1).view(f"<{code}")[..., 0]
+    return array.astype(code, copy=False)
+
+
+def read_array(
+    archive: zipfile.ZipFile, name: str, hollow: bool = False, kinds: tuple[str, ...] = _NUMBERS
+) -> np.ndarray:
     """A `hollow` array has the shape and type, and takes no memory."""
     with archive.open(name) as member:
-        shape, kind = _array_header(member)
+        shape, kind = _array_header(member, kinds)
         if member.tell() + math.prod(shape) * kind.itemsize != archive.getinfo(name).file_size:
             raise ValueError("the shape is not the member's size")
         if hollow:
@@ -80,13 +99,13 @@ def read_array(archive: zipfile.ZipFile, name: str, hollow: bool = False) -> np.
         return array.astype(kind.newbyteorder("="), copy=False)
 
 
-def _array_header(member: IO[bytes]) -> tuple[tuple[int, ...], np.dtype]:
+def _array_header(member: IO[bytes], kinds: tuple[str, ...]) -> tuple[tuple[int, ...], np.dtype]:
     if npy.read_magic(member) != (1, 0):
         raise ValueError("not a plain array")
     try:
         shape, _, kind = npy.read_array_header_1_0(member)
     except (SyntaxError, tokenize.TokenError, MemoryError):  # all from Python's own parser
         raise ValueError("not an array's header") from None
-    if kind.str[1:] not in ("i4", "i8", "f8"):
+    if kind.str[1:] not in kinds:
         raise ValueError("not a model's numbers")
     return shape, kind

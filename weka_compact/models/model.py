@@ -1,18 +1,20 @@
 """What a fit gives, be it of a fold, a streamed file, an estimator or a new domain."""
 
 import dataclasses
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, Self
 
 import numpy as np
+import pyarrow as pa
 
 from weka_compact.errors import InputError, unknown_name
 from weka_compact.features.bag import Vocabulary
 from weka_compact.features.base import Encoder, Matrix
 from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.models.predictor import Learnt, Predictor
-from weka_compact.text.counts import Analyser, Counts
+from weka_compact.text.counts import Analyser, Counts, in_chunks, joined
 
 RATINGS = ("likeliest", "expected")
 _RARE = 4  # times as many documents, in some rating on each side
@@ -85,6 +87,14 @@ class Model(Fitted):
             counts = all(type(size) is int and 0 <= size < 2**53 for size in sizes)
             if not (counts and len(sizes) == len(self.classes) and any(sizes)):
                 raise ValueError("each class needs a number of rows")
+
+    def count(self, texts: Sequence[str]) -> Counts:
+        """Counts for `predict`. Only the terms that the model knows are listed."""
+        return self.analyser.count(texts, self.encoder.index)
+
+    def count_chunk(self, texts: pa.StringArray) -> Counts:
+        """The same for a batch of texts, on this thread."""
+        return joined([self.analyser.count_over(self.encoder.index, c) for c in in_chunks(texts)])
 
     def decide(self, probabilities: np.ndarray) -> np.ndarray:
         if self.threshold is None:

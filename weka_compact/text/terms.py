@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any, Protocol
+from weakref import WeakKeyDictionary
 
 import numpy as np
 import pyarrow as pa
@@ -70,9 +71,16 @@ class Terms:
 
     def find(self, others: "Terms") -> np.ndarray:
         """The position of each of the others among these, or −1."""
-        if others is self:
-            return np.arange(len(self), dtype=np.int32)
-        return self.table.find(others.keys)
+        if "table" not in vars(others):
+            return self.table.find(others.keys)
+        if others not in self._found:  # a model's own terms, which are asked for again and again
+            found = self._found[others] = self.table.find(others.keys)
+            found.flags.writeable = False
+        return self._found[others]
+
+    @cached_property
+    def _found(self) -> "WeakKeyDictionary[Terms, np.ndarray]":
+        return WeakKeyDictionary()
 
     @cached_property
     def table(self) -> KeyTable:

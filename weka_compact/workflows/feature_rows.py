@@ -43,7 +43,7 @@ def feature_lines(model: Model, file: Path, reading: Reading, say: Say, warn: Sa
         labels = [
             classes.get(c, "?") if has else "?" for c, has in zip(cells, written, strict=True)
         ]
-        features = model.encoder.transform(model.analyser.count_chunk(texts))
+        features = model.encoder.transform(model.count_chunk(texts))
         return "".join(data_lines(features, labels)), labels, int((~written).sum())
 
     yield f"{_MARK}\n{header_text(model.classes, model.encoder.names())}"

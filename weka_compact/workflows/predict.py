@@ -69,16 +69,18 @@ def predict(
     if names[len(table.columns) :] != added:
         warn(f"The input has such columns already, so ours start at {names[len(table.columns)]!r}.")
 
+    single = dataclasses.replace(model.analyser, orders=(1,))
+
     def label(item: tuple[int, pa.RecordBatch]) -> tuple[pa.RecordBatch, Counter[str]]:
         place, batch = item
         texts = texts_of(batch, columns)
-        counts, written = model.analyser.count_chunk(texts), has_text(texts)
+        counts, written = model.count_chunk(texts), has_text(texts)
         features = model.encoder.transform(counts)
         predicted, probabilities = model.classify(features)
         new = [classes.take(to_arrow(predicted, written))]
         new += [to_arrow(column, written) for column in probabilities.T]
         checked = place % _CHECK_EVERY == 0 or texts.nbytes < _SMALL_BYTES
-        known, words = known_words(model.encoder, counts) if checked else (0, 0)
+        known, words = known_words(model.encoder, single.count_chunk(texts)) if checked else (0, 0)
         seen = Counter(rows=len(batch), known=known, words=words)
         seen["empty"] = int((~written).sum())
         seen["blind"] = int((written & (abs(features).sum(axis=1) == 0)).sum())
