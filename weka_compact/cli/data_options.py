@@ -160,6 +160,7 @@ class Learning:
     min_documents: MinDocuments = None
     tokeniser: Tokeniser = None
     learner: options.Learner = None
+    rating: options.Rating = None
     learner_rows: LearnerRows = None
     score_from: ScoreFrom = None
     score_positive: ScorePositive = None

@@ -1,5 +1,6 @@
 """`evaluate`: how well the methods do on a user's own text."""
 
+import dataclasses
 import json
 from pathlib import Path
 from typing import TYPE_CHECKING, Annotated
@@ -9,10 +10,12 @@ from typer import Option
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import progress, say, show, show_line, warn
 from weka_compact.cli.models import csv_output, write_rows
+from weka_compact.cli.next_command import train_command
 from weka_compact.storage import check_outputs, write_text
 
 if TYPE_CHECKING:
     from weka_compact.files.options import Labelling, Reading
+    from weka_compact.workflows.evaluate import Evaluation
 
 
 @data_options.with_training
@@ -24,7 +27,7 @@ def evaluate(
     as_json: Annotated[bool, Option("--json", help="Print one JSON object.")] = False,
     bow: Annotated[bool, Option("--bow", help="Add bag of words, which is slow.")] = False,
     alone: Annotated[
-        bool, Option("--alone", help="Leave out the other preset, to save time and memory.")
+        bool, Option("--alone", help="Leave out the other presets, to save time and memory.")
     ] = False,
     predictions: Annotated[
         Path | None, Option(metavar="FILE", help="Write each prediction, worst mistakes first.")
@@ -58,6 +61,7 @@ def evaluate(
     from weka_compact.studies.store import FoldStore
     from weka_compact.workflows import evaluate as evaluating
     from weka_compact.workflows import evaluation_page as summary
+    from weka_compact.workflows.evaluation_rows import worst_first
     from weka_compact.workflows.file_dataset import FileDataset
 
     inputs = [*files, test, *(learning.score_from or ())]
@@ -93,9 +97,38 @@ def evaluate(
     else:
         show(*summary.tables(found))
     if predictions:
-        write_rows(predictions, found.predictions.to_batches())
+        write_rows(predictions, worst_first(found.predictions, training).to_batches())
     if report:
         write_text(report, renderer_for(report)(summary.page(found)))
         say(f"Wrote {report}.")
     if out:
         say(f"Wrote {out / 'measures.csv'}. `weka-compact report {out}` draws the report.")
+    lead, winner = _winner(found, learning)
+    piped = ", with the same text on standard input" * (Path("-") in files)
+    say(f"{lead} To train it{piped}:\n{train_command(files, reading, labelling, winner)}")
+
+
+def _winner(
+    found: "Evaluation", learning: data_options.Learning
+) -> tuple[str, data_options.Learning]:
+    """What can be said for the best preset, and the options under which it ran."""
+    from weka_compact.models.recipes import PRESET_OPTIONS, PRESETS
+    from weka_compact.studies.comparison import compare
+
+    presets = {method: name for name, method in PRESETS.items() if method in found.results}
+    best, measure = found.best(presets), found.measure
+    gaps = {
+        method: compare(found.results[best], result, measure)
+        for method, result in found.results.items()
+        if method != best
+    }
+    lead = f"The preset that ran is {presets[best]}"
+    if len(presets) > 1:
+        lead = f"The best preset by {measure} is {presets[best]}"
+    if ahead := [method for method, gap in gaps.items() if gap.lead < 0]:
+        lead += f", though {' and '.join(ahead)} did better"
+    elif close := [method for method, gap in gaps.items() if not gap.clear]:
+        lead += f", though not clearly better than {' or '.join(close)}"
+    own = () if best == found.study.baseline else set(PRESET_OPTIONS) - {"rating"}
+    changes: dict = dict.fromkeys(own) | {"preset": presets[best]}
+    return f"{lead}.", dataclasses.replace(learning, **changes)

@@ -12,12 +12,28 @@ from weka_compact.storage import check_outputs
 
 if TYPE_CHECKING:
     from weka_compact.files.options import Labelling, Reading
+    from weka_compact.models.model import Model
+    from weka_compact.parallel import Progress
+    from weka_compact.workflows.training_set import TrainingSet
 
 
 @data_options.with_training
 def train(
     files: data_options.Files,
     out: Annotated[Path, Option("--out", "-o", metavar="MODEL", help="The model file to write.")],
+    recall: Annotated[
+        float | None,
+        Option(
+            metavar="SHARE", help="Set a threshold that finds this share of a class, such as 0.9."
+        ),
+    ] = None,
+    precision: Annotated[
+        float | None,
+        Option(metavar="SHARE", help="...or one at which this share of its predictions are right."),
+    ] = None,
+    for_class: Annotated[
+        str | None, Option(metavar="LABEL", help="That class. Default: the rarest.")
+    ] = None,
     jobs: options.Jobs = None,
     scheduler: options.Scheduler = None,
     *,
@@ -26,25 +42,40 @@ def train(
     learning: data_options.Learning,
 ) -> None:
     """Train a model on labelled text, and save it."""
-    learning.start_java(once=True)
+    learning.start_java(once=recall is None and precision is None)
     from weka_compact.files.labelled import HOLD_BYTES, open_labelled
     from weka_compact.models.file import MODEL_FILE, save
+    from weka_compact.models.threshold import Goal, costs
     from weka_compact.studies.cluster import connect
+    from weka_compact.workflows.thresholds import train_for
     from weka_compact.workflows.train import train as train_model
     from weka_compact.workflows.training_set import sampling_note
 
+    goal = Goal(recall, precision, for_class)
     check_outputs([(out, MODEL_FILE)], [*files, *(learning.score_from or ())])
     with connect(scheduler) if scheduler else nullcontext() as cluster:
         each_file = cluster.map if cluster else None
         opened = open_labelled(files, reading, 0 if cluster else HOLD_BYTES, each_file)
         training, recipe = learning.prepare(opened, labelling)
-        if warning := training.imbalance():
+        if not goal and (warning := training.imbalance()):
             warn(warning)
-        with progress() as report:
-            model = train_model(
-                training, recipe, learning.rows, learning.seed, jobs, report, each_file
+
+        def fit(documents: "TrainingSet", report: "Progress") -> "Model":
+            return train_model(
+                documents, recipe, learning.rows, learning.seed, jobs, report, each_file
             )
+
+        with progress() as report:
+            if goal:
+                model = train_for(goal, training, fit, learning.seed, jobs, report)
+            else:
+                model = fit(training, report)
     save(model, out)
+    if learning.preset is None and training.ordered:
+        say("This used the thesis's method, the default; --preset plus is usually more accurate.")
+    if note := model.threshold_note():
+        say(note)
+        say(costs(model.about["threshold"]))
     if model.about["learner_rows"] < model.about["documents"]:
         say(sampling_note(model.about["learner_rows"]))
     learner = recipe.method(len(model.classes)).learner.class_name.rpartition(".")[2]

@@ -23,16 +23,20 @@ from weka_compact.estimators.inputs import (
     text_tags,
 )
 from weka_compact.estimators.weka import HandsOverWeka
+from weka_compact.files.cells import as_text
 from weka_compact.files.labels import Task
-from weka_compact.measures.splits import learner_sample, shuffled
+from weka_compact.measures.splits import Fold, learner_sample, shuffled
 from weka_compact.models import file
 from weka_compact.models.coverage import median_words
 from weka_compact.models.explanation import Explanation, explain
 from weka_compact.models.limits import checked
 from weka_compact.models.methods import Supervised
-from weka_compact.models.model import Model
+from weka_compact.models.model import Model, check_rating
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.models.recipes import Recipe, preset_named
+from weka_compact.models.threshold import Goal, held_out, with_threshold
+from weka_compact.text.copies import find_copies
+from weka_compact.text.counts import chunks
 from weka_compact.text.documents import Documents
 
 
@@ -51,15 +55,17 @@ class _Parameters:
     unordered: bool = False
 
     def _prepare(
-        self, X: Texts, y: Any, learner: str | None = None
+        self, X: Texts, y: Any, **learning: str | None
     ) -> tuple[Recipe, Supervised, Labels, Documents]:
         numbers = checked(vars(self))
         whole = {name: numbers.get(name) for name in ("bins", "min_count", "min_documents")}
         recipe = preset_named(self.preset).changed(
-            score=self.word_score, tokeniser=self.tokeniser, learner=learner, **whole
+            score=self.word_score, tokeniser=self.tokeniser, **learning, **whole
         )
         labels, positions = read_labels(y, self.positive, self.order, self.unordered)
-        method = recipe.method(len(labels.task.classes), labels.task.kind != "nominal")
+        task = len(labels.task.classes), labels.task.kind != "nominal"
+        check_rating(recipe.options.rating, *task)
+        method = recipe.method(*task)
         return recipe, method, labels, as_documents(X, positions, labels.task, recipe.analyser())
 
 
@@ -125,7 +131,7 @@ class TextClassifier(HandsOverWeka, ClassifierMixin, BaseEstimator):
         return float(np.average(self.predict(X) == column_or_1d(y), weights=sample_weight))
 
     def explain(self, text: str) -> Explanation:
-        """The text's scored words, and each feature's part in the decision."""
+        """The text's scored words, and each term's and feature's part in the decision."""
         check_is_fitted(self, "model_")
         return explain(self.model_, text)
 
@@ -151,17 +157,42 @@ class CompactClassifier(_Parameters, TextClassifier):
     learner: str | None = None
     learner_rows: int = defaults.LEARNER_ROWS
     seed: int = 1
+    rating: str | None = None
+    recall: float | None = None
+    precision: float | None = None
+    for_class: Any = None
 
     def fit(self, X: Texts, y: Any) -> Self:
-        recipe, method, labels, data = self._prepare(X, y, self.learner)
-        numbers = vars(self) | checked(vars(self))
-        order = shuffled(len(data), numbers["seed"])
-        chosen = learner_sample(order, data.labels, numbers["learner_rows"])
-        sample = data.rows(chosen)
-        about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
-        self.model_ = method.fit(sample, method.features.fit(data)).model(recipe.analyser(), about)
+        numbers, texts = vars(self) | checked(vars(self)), as_texts(X)
+        named = None if self.for_class is None else as_text(np.asarray(self.for_class).tolist())
+        goal = Goal(numbers.get("recall"), numbers.get("precision"), named)
+        recipe, method, labels, data = self._prepare(
+            texts, y, learner=self.learner, rating=self.rating
+        )
+
+        def train(data: Documents) -> Model:
+            order = shuffled(len(data), numbers["seed"])
+            sample = data.rows(learner_sample(order, data.labels, numbers["learner_rows"]))
+            about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
+            return method.fit(sample, method.features.fit(data)).model(recipe.analyser(), about)
+
+        def run(fold: Fold) -> np.ndarray:
+            return train(data.rows(fold.train)).predict(data.counts.rows(fold.test))[1]
+
+        if goal:
+            place, copies = goal.place(labels.task, data.labels), find_copies(chunks(texts))
+            found = held_out(place, data.labels, copies, numbers["seed"], run)
+            self.model_ = with_threshold(train(data), goal, place, *found)
+        else:
+            self.model_ = train(data)
         self.labels_ = labels
         return self
+
+    @property
+    def threshold_(self) -> dict[str, Any] | None:
+        """The class and probability that `recall` or `precision` led to, and what they did on
+        held-out documents."""
+        return self.model_.about.get("threshold")
 
     @classmethod
     def load(cls, path: str | Path) -> Self:

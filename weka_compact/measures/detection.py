@@ -59,3 +59,9 @@ def share_interval(hits: np.ndarray | int, total: np.ndarray | int) -> tuple[np.
     """Jeffreys's 95% interval for a share."""
     low, high = (betaincinv(hits + 0.5, total - hits + 0.5, tail) for tail in (0.025, 0.975))
     return np.where(hits == 0, 0, low), np.where(hits == total, 1, high)
+
+
+def balanced_accuracy(truth: np.ndarray, predicted: np.ndarray) -> float:
+    """The mean of the classes' recalls, over the classes that occur."""
+    sizes = np.bincount(truth)
+    return float(np.mean(np.bincount(truth, truth == predicted)[sizes > 0] / sizes[sizes > 0]))

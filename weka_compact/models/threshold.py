@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.sparse.csgraph import connected_components
 
 from weka_compact.errors import InputError
 from weka_compact.files.labels import Task
@@ -95,6 +94,8 @@ def held_out(
 
     `run` trains on a fold's ascending training rows, and gives its test rows' probabilities.
     """
+    from scipy.sparse.csgraph import connected_components
+
     groups = connected_components(copies.near, directed=False)[1][copies.first]
     if (distinct := len(np.unique(groups[labels == place]))) < FEWEST:
         raise InputError(
@@ -173,7 +174,7 @@ def _for_precision(curve: Curve, goal: Goal, name: str) -> int:
 _ADVICE = "Ask for less, label more documents, or try another --preset or --learner."
 
 
-def costs(facts: Mapping[str, Any]) -> list[str]:
+def costs(facts: Mapping[str, Any]) -> str:
     """What a threshold gains and costs, in words."""
     size, name = facts["in_class"], repr(facts["class"])
 
@@ -191,9 +192,8 @@ def costs(facts: Mapping[str, Any]) -> list[str]:
             f"{outcome['right'] / facts['documents']:.3f}."
         )
 
-    return [
+    return (
         f"On {facts['documents']:,} held-out documents, of which {size:,} are {name}, with 95% "
-        "intervals:",
-        f"  with the threshold, {line(facts['with'])}",
-        f"  without it,         {line(facts['without'])}",
-    ]
+        f"intervals:\nwith the threshold, {line(facts['with'])}"
+        f"\nwithout it, {line(facts['without'])}"
+    )

@@ -1,13 +1,12 @@
 """`evaluate` as a study: each method on a user's documents, all on the same folds."""
 
 import dataclasses
+from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
-import numpy as np
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from weka_compact.bridge.releases import BUNDLED
 from weka_compact.errors import WekaCompactError
@@ -15,12 +14,14 @@ from weka_compact.models.coverage import known_words, mostly_unknown
 from weka_compact.models.recipes import METHODS, PRESET_OPTIONS, RARE, Recipe
 from weka_compact.parallel import memory
 from weka_compact.studies.designs import Design
+from weka_compact.studies.estimates import merit
 from weka_compact.studies.folder import ResultFolder
 from weka_compact.studies.outline import SOURCE, DatasetOutline, Outline, Role, signature_of
 from weka_compact.studies.result import Result
 from weka_compact.studies.study import Study, grid, run_study
-from weka_compact.text.arrays import strings, take, to_arrow, to_numpy
 from weka_compact.workflows.duplicates import copies_in, copies_warning
+from weka_compact.workflows.evaluation_measures import Ranking, leading_measure, task_measures
+from weka_compact.workflows.evaluation_rows import first_round
 from weka_compact.workflows.file_dataset import FileDataset
 from weka_compact.workflows.training_set import TrainingSet, sampling_note
 
@@ -33,7 +34,7 @@ _PLUS_BYTES = 45  # of memory for each byte of text, as measured on the hotel re
 class Evaluation:
     """`predictions` are those of the chosen preset, which is the study's baseline.
 
-    They have their texts, and the worst mistakes come first.
+    With two classes, each method but the majority has one of `rankings`, of the first round.
     """
 
     dataset: FileDataset
@@ -41,8 +42,25 @@ class Evaluation:
     signature: dict[str, Any]
     results: dict[str, Result]
     predictions: pa.Table
+    rankings: dict[str, Ranking]
     notes: list[str]
     warnings: list[str]
+
+    @property
+    def measure(self) -> str:
+        """The one that the methods are judged by."""
+        return leading_measure(
+            self.dataset.training, self.study.experiments[0].recipe.options.rating
+        )
+
+    def best(self, methods: Iterable[str]) -> str:
+        """Of those that ran. A tie goes to the chosen preset."""
+        ran = sorted(
+            set(methods) & self.results.keys(), key=lambda m: (m != self.study.baseline, m)
+        )
+        return max(
+            ran, key=lambda m: merit(self.measure, self.results[m].measures[self.measure].value)
+        )
 
 
 def trained_share(training: TrainingSet, folds: int) -> float:
@@ -65,7 +83,8 @@ def evaluation_study(
     presets = {name: METHODS[name] for name in others} | {chosen.name: chosen}
     name = "+".join(examples.file.path.stem for examples in training.examples)
     named: dict = {(name, training.task.kind): dataset}
-    experiments = grid(SOURCE, named, presets, design)
+    rating = chosen.options.given("rating")  # it says what is wanted, so it holds for them all
+    experiments = grid(SOURCE, named, {n: r.changed(**rating) for n, r in presets.items()}, design)
     if bow:
         words = METHODS["bow"].changed(**chosen.options.given(*RARE, "tokeniser"))
         sampled = dataclasses.replace(design, sample_scores=True)
@@ -94,16 +113,21 @@ def evaluate(
     may_repeat: bool = True,
 ) -> Evaluation:
     """A method that cannot run stops it."""
-    results, training = {}, dataset.training
+    results, rankings, training = {}, {}, dataset.training
     with folder.filling([study]) if folder else nullcontext():
         for result, table in run_study(study, dataset.runner):
+            if table is not None:
+                measures = result.measures | task_measures(table, training)
+                result = dataclasses.replace(result, measures=measures)
             if folder:
                 folder.save(result, table)
             if table is None:
                 raise WekaCompactError(result.note)
             results[result.key.method] = result
             if result.key.method == study.baseline:
-                predictions = _worst_first(table, dataset)
+                predictions = table
+            if training.task.kind == "binary" and result.key.method != "majority":
+                rankings[result.key.method] = Ranking.of(first_round(table), training)
     [main] = [each for each in study.experiments if each.key.method == study.baseline]
     data, one_round = dataset.load(main.recipe), dataclasses.replace(main.design, repeats=1)
     splits, fold = one_round.split(data), one_round.folds_of(data)[0]
@@ -121,31 +145,8 @@ def evaluate(
         mostly_unknown(*known_words(encoder, data.documents.counts.rows(fold.test))),
     ]
     return Evaluation(
-        dataset, study, signature, results, predictions, notes, [*filter(None, warnings)]
+        dataset, study, signature, results, predictions, rankings, notes, [*filter(None, warnings)]
     )
-
-
-def positions(table: pa.Table, classes: tuple[str, ...]) -> list[np.ndarray]:
-    """The true and the predicted class of each row of predictions."""
-    columns = (table[name].combine_chunks() for name in ("label", "prediction"))
-    return [to_numpy(pc.index_in(column, value_set=strings(classes))) for column in columns]
-
-
-def _worst_first(table: pa.Table, dataset: FileDataset) -> pa.Table:
-    classes = dataset.training.task.classes
-    truth, predicted = positions(table, classes)
-    chances = np.array([to_numpy(table[f"p_{name}"].combine_chunks()) for name in classes])
-    distance = np.abs(truth - predicted) if dataset.training.ordered else truth != predicted
-    order = np.lexsort((chances[truth, np.arange(len(truth))], -distance.astype(int)))
-    documents = to_numpy(table["document"].combine_chunks())
-    rows = np.concatenate([examples.rows + 1 for examples in dataset.training.parts])
-    texts = strings(text for examples in dataset.training.parts for text in examples.texts())
-    table = table.drop_columns("document").add_column(0, "row", to_arrow(rows[documents]))
-    if (rounds := len(table) // len(np.unique(documents))) > 1:
-        table = table.append_column(
-            "round", to_arrow(np.repeat(np.arange(rounds) + 1, len(table) // rounds))
-        )
-    return table.append_column("text", take(texts, documents)).take(to_arrow(order))
 
 
 def memory_warning(dataset: FileDataset, study: Study) -> str | None:

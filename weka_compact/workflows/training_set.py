@@ -20,7 +20,9 @@ from weka_compact.files.labelled import (
 from weka_compact.files.labels import Task
 from weka_compact.files.options import Labelling, split_labels
 from weka_compact.files.words import label_key, listing, number
+from weka_compact.models.model import check_rating
 from weka_compact.models.recipes import UNORDERED, Recipe, preset_named
+from weka_compact.models.threshold import rarest
 from weka_compact.workflows.duplicates import copies_in, only, without_copies
 
 IMBALANCED = 3  # times as many documents in the largest class as in the smallest
@@ -60,20 +62,32 @@ class TrainingSet:
             say(
                 f"More than two unordered labels need the plus preset, so that is used. {UNORDERED}"
             )
+        check_rating(changes.get("rating"), len(self.task.classes), self.ordered)
         recipe = preset_named(preset or ("thesis" if self.ordered else "plus")).changed(**changes)
         recipe.method(len(self.task.classes), self.ordered)
         return recipe
 
+    @property
+    def rarest(self) -> int:
+        return rarest(np.bincount(self.labels))
+
+    @property
+    def imbalanced(self) -> bool:
+        sizes = np.bincount(self.labels)
+        return bool(sizes.max() >= IMBALANCED * sizes[self.rarest])
+
     def imbalance(self) -> str | None:
         """A warning, if accuracy would flatter a model of these documents."""
-        sizes = np.bincount(self.labels)
-        largest, smallest = sizes.argmax(), np.where(sizes, sizes, np.inf).argmin()
-        if sizes[largest] < IMBALANCED * sizes[smallest]:
+        if not self.imbalanced:
             return None
+        sizes = np.bincount(self.labels)
+        largest, smallest = sizes.argmax(), self.rarest
+        remedy = " `train --recall 0.9` finds more of the rare class." * (len(sizes) == 2)
         return (
             f"The classes are imbalanced: {sizes[largest]:,} documents are "
             f"{self.task.classes[largest]!r} and {sizes[smallest]:,} are "
             f"{self.task.classes[smallest]!r}. Judge by recall per class, not accuracy alone."
+            f"{remedy}"
         )
 
 
