@@ -69,6 +69,10 @@ class Terms:
         """A phrase's words have a space between them."""
         return self.speller.spell(self.places, self.keys)
 
+    def detached(self) -> "Terms":
+        """The same terms, without a hold on the text that they came from."""
+        return Terms.of(self.spelt(), self.keys)
+
     def find(self, others: "Terms") -> np.ndarray:
         """The position of each of the others among these, or −1."""
         if "table" not in vars(others):
