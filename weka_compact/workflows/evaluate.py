@@ -23,6 +23,7 @@ from weka_compact.workflows.duplicates import copies_in, copies_warning
 from weka_compact.workflows.evaluation_measures import Ranking, leading_measure, task_measures
 from weka_compact.workflows.evaluation_rows import first_round
 from weka_compact.workflows.file_dataset import FileDataset
+from weka_compact.workflows.overlap import seen_by_lexicon
 from weka_compact.workflows.training_set import TrainingSet, sampling_note
 
 _SURELY = 0.85
@@ -142,6 +143,7 @@ def evaluate(
     warnings = [
         training.imbalance(),
         copies_warning(copies_in(training.parts), splits) if may_repeat else None,
+        seen_by_lexicon(training.parts) if study.baseline == "general" else None,
         mostly_unknown(*known_words(encoder, data.documents.counts.rows(fold.test))),
     ]
     return Evaluation(
