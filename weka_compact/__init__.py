@@ -21,6 +21,7 @@ if TYPE_CHECKING:
         ndpm,
         vus,
     )
+    from weka_compact.workflows.summarise import summarise
 
 __version__ = "0.2.0"
 __all__ = [
@@ -38,6 +39,7 @@ __all__ = [
     "mae",
     "mse",
     "ndpm",
+    "summarise",
     "vus",
 ]
 
@@ -47,5 +49,6 @@ _HOMES = "measures.quality", "estimators.weka", "estimators.text", "estimators.a
 def __getattr__(name: str) -> Any:
     if name not in __all__:
         raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-    modules = (importlib.import_module(f"{__name__}.{home}") for home in _HOMES)
+    homes = ["workflows.summarise"] if name == "summarise" else _HOMES  # it needs no scikit-learn
+    modules = (importlib.import_module(f"{__name__}.{home}") for home in homes)
     return next(getattr(module, name) for module in modules if hasattr(module, name))

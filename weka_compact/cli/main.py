@@ -23,6 +23,7 @@ from weka_compact.cli import (
     report,
     reproduce,
     study,
+    summarise,
     train,
 )
 from weka_compact.cli.command import CheckedCommand
@@ -41,6 +42,7 @@ for command in (
     evaluate.evaluate,
     train.train,
     models.predict,
+    summarise.summarise,
     explain.explain,
     models.lexicon,
     models.export_model,

@@ -80,6 +80,25 @@ class Figure:
 
 
 @dataclass(frozen=True)
+class Card:
+    """A subject, a line about it, and people's own words."""
+
+    title: str
+    detail: str
+    quotes: Sequence[str]
+    badge: Badge | None = None
+
+
+@dataclass(frozen=True)
+class Cards:
+    """Cards in columns, or stacked on a phone."""
+
+    caption: str
+    items: Sequence[Card]
+    tone: Tone = "muted"
+
+
+@dataclass(frozen=True)
 class Section:
     """A `folded` section shows only its title, `badge` and `summary` until it is opened."""
 
@@ -90,7 +109,7 @@ class Section:
     summary: str = ""
 
 
-Block = Paragraph | Command | Tiles | Table | Figure | Section
+Block = Paragraph | Command | Tiles | Table | Figure | Cards | Section
 
 
 @dataclass(frozen=True)

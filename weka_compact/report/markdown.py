@@ -6,6 +6,7 @@ from urllib.parse import quote
 
 from weka_compact.report.document import (
     Block,
+    Cards,
     Cell,
     Command,
     Figure,
@@ -49,8 +50,14 @@ def _parts(block: Block, depth: int) -> Iterator[str]:
             yield _code(block.text)
         case Tiles():
             yield "\n".join(f"- **{_escape(n)}** {_escape(label)}" for n, label in block.items)
+        case Cards():
+            yield f"**{_escape(block.caption)}**" if block.caption else ""
+            for card in block.items:
+                badge = f" ({_escape(card.badge)})" if card.badge else ""
+                quotes = "".join(f"\n  - “{_escape(quote)}”" for quote in card.quotes)
+                yield f"- **{_escape(card.title)}**{badge}: {_escape(card.detail)}{quotes}"
         case Table() | Figure():
-            yield f"**{_escape(block.caption)}**"
+            yield f"**{_escape(block.caption)}**" if block.caption else ""
             yield _table(block) if isinstance(block, Table) else _figure(block)
             yield from map(_escape, block.notes)
             yield _code(block.command)

@@ -3,7 +3,16 @@
 import re
 from collections.abc import Iterator, Sequence
 
-from weka_compact.report.document import Block, Command, Paragraph, Section, Table, Tiles, walk
+from weka_compact.report.document import (
+    Block,
+    Cards,
+    Command,
+    Paragraph,
+    Section,
+    Table,
+    Tiles,
+    walk,
+)
 
 # Control characters, line separators, overrides of the writing direction, and undecoded bytes.
 _ACTIVE = re.compile(r"[\x00-\x1f\x7f-\x9f\u2028-\u202e\u2066-\u2069\ud800-\udfff]")
@@ -34,6 +43,11 @@ def _lines(block: Block) -> Iterator[str]:
             yield from (f"  {line}" for line in block.text.splitlines())
         case Tiles():
             yield ", ".join(f"{value} {label}" for value, label in block.items)
+        case Cards():
+            yield from ("", block.caption) if block.caption else ()
+            for card in block.items:
+                yield f"{card.title}{f' ({card.badge})' if card.badge else ''}: {card.detail}"
+                yield from (f"  “{quote}”" for quote in card.quotes)
         case _:
             yield from ("", block.caption) if block.caption else ()
             yield from _grid(block) if isinstance(block, Table) else (p.alt for p in block.plots)

@@ -1,0 +1,214 @@
+"""Measures what docs/summary.md says of `summarise`: python -m benchmarks.summary [PART]..."""
+
+import csv
+import datetime
+import tempfile
+from collections.abc import Iterator, Sequence
+from functools import cache
+from itertools import chain, zip_longest
+from pathlib import Path
+from typing import Annotated
+
+import numpy as np
+from typer import Argument
+
+import data_prep
+from benchmarks import marked_features, processes
+from benchmarks.common import run, show_table
+from benchmarks.marked_features import Product, singular
+from weka_compact import CompactClassifier, summarise
+from weka_compact.cli.console import show_line
+from weka_compact.errors import unknown_name
+from weka_compact.measures.splits import shuffled
+from weka_compact.models.file import load
+from weka_compact.models.model import Model
+from weka_compact.summary.levels import Series, measure_levels
+from weka_compact.summary.sides import sides_of
+
+HOTELS = "amazon-large-books"  # for which the hotel reviews stand in
+TRAINING, HELD_OUT = 10_000, 30_000
+GROUPS, MONTHS, EACH = 100, 12, 200
+PLANTED = (
+    "The {0} was terrible.",
+    "We were very disappointed with the {0}.",
+    "Awful {0}, never again.",
+    "Nobody did anything about the {0}.",
+)
+THINGS = "jacuzzi", "bouncers", "cold soup", "karaoke machine", "zorblat"
+
+
+@cache
+def _hotels() -> tuple[CompactClassifier, list[str], np.ndarray]:
+    """Plus, and reviews that it has not seen, with whether each is negative."""
+    corpus = data_prep.load(HOTELS, progress=True)
+    train, test, _ = np.split(shuffled(len(corpus.texts), seed=1), [TRAINING, TRAINING + HELD_OUT])
+    plus = CompactClassifier(preset="plus")
+    plus.fit([corpus.texts[row] for row in train], corpus.positive[train].astype(int))
+    return plus, [corpus.texts[row] for row in test], ~corpus.positive[test]
+
+
+def _probabilities(model: Model, texts: Sequence[str]) -> np.ndarray:
+    parts = (texts[start : start + 2000] for start in range(0, len(texts), 2000))
+    return np.vstack([model.predict(model.analyser.count(part))[1] for part in parts])
+
+
+@cache
+def _judged() -> np.ndarray:
+    plus, texts, _ = _hotels()
+    return _probabilities(plus.model_, texts)
+
+
+def _draw(negative: np.ndarray, wanted: np.ndarray, random: np.random.RandomState) -> np.ndarray:
+    """Distinct reviews, negative where `wanted` is."""
+    rows = np.empty(len(wanted), int)
+    for side in (True, False):
+        pool = np.flatnonzero(negative == side)
+        rows[wanted == side] = random.choice(pool, (wanted == side).sum(), replace=False)
+    return rows
+
+
+def _dealt(seed: int, raised: bool) -> list[Series]:
+    """Groups that are all 20% negative, except that group 0 may turn 60% halfway."""
+    plus, _, negative = _hotels()
+    random = np.random.RandomState(seed)
+    groups, months = np.arange(GROUPS).repeat(EACH), random.randint(MONTHS, size=GROUPS * EACH)
+    share = np.where(raised & (groups == 0) & (months >= MONTHS // 2), 0.6, 0.2)
+    rows = _draw(negative, random.rand(len(share)) < share, random)
+    return measure_levels(_judged()[rows], sides_of(plus.model_), groups, months)
+
+
+def changes(seeds: int) -> None:
+    alarms = worst = reported = first = covered = 0
+    for seed in range(seeds):
+        series = _dealt(seed, raised=False)
+        alarms += any(one.changed for one in series)
+        worst += any(one.standing for one in series)
+        covered += sum(one.total.share.low <= 0.2 <= one.total.share.high for one in series[1:])
+        tested = [(one.change.z, one) for one in _dealt(seeds + seed, raised=True) if one.change]
+        named = max(tested, key=lambda pair: pair[0])[1]
+        first += named.group == 0
+        reported += named.group == 0 and named.changed is not None
+    rows = {
+        "No group differs: a change is reported": alarms,
+        "No group differs: one is called worse or better": worst,
+        "One group changes: it is named first": first,
+        "One group changes: it is named first, as a clear change": reported,
+    }
+    show_table(["Case", f"Seeds of {seeds}"], ([case, str(n)] for case, n in rows.items()))
+    show_line(f"The groups' intervals held the true share in {covered / seeds / GROUPS:.1%}.")
+
+
+def shares(seeds: int) -> None:
+    plus, _, negative = _hotels()
+    cases = [("plus, hotels", plus.model_, _judged(), negative, 2000)]
+    texts = _hotels()[1]
+    thesis = CompactClassifier().fit(texts[:TRAINING], (~negative[:TRAINING]).astype(int)).model_
+    unseen = _probabilities(thesis, texts[TRAINING:])
+    cases.append(("thesis, hotels", thesis, unseen, negative[TRAINING:], 2000))
+    products = data_prep.load("products", progress=True)
+    for name, model in (("general", load(Path("general"))), ("plus of hotels", plus.model_)):
+        judged = _probabilities(model, products.texts)
+        cases.append((f"{name}, product sentences", model, judged, ~products.positive, 500))
+    rows = []
+    for name, model, judged, truth, size in cases:
+        for share in (0.05, 0.6, 0.9):
+            estimates, counts, nothing = [], [], np.full(size, -1)
+            for seed in range(seeds):
+                batch = judged[
+                    _draw(truth, np.arange(size) < share * size, np.random.RandomState(seed))
+                ]
+                [everyone] = measure_levels(batch, sides_of(model), nothing, nothing)
+                estimates.append(everyone.total.share.value)
+                counts.append((batch[:, 0] > 0.5).mean())
+            errors = np.abs(np.array(estimates) - share)
+            figures = (
+                share,
+                np.mean(counts),
+                np.mean(estimates),
+                errors.max(),
+                np.mean(errors <= 0.02),
+            )
+            rows.append([name, *(f"{figure:.1%}" for figure in figures)])
+    show_table(["Model, reviews", "True", "Counted", "Estimated", "Worst error", "Within 2"], rows)
+
+
+def planted(seeds: int) -> None:
+    """A sentence is added to a quarter of one group's negative reviews, among 20 groups."""
+    plus, texts, negative = _hotels()
+    rows = []
+    for seed, thing in enumerate(THINGS):
+        random = np.random.RandomState(seed)
+        groups = np.arange(20).repeat(EACH)
+        wanted = random.rand(len(groups)) < 0.2
+        reviews = [texts[row] for row in _draw(negative, wanted, random)]
+        chosen = np.flatnonzero(wanted & (groups == 0))[::4]
+        for row in chosen:
+            reviews[row] += " " + random.choice(PLANTED).format(thing)
+        topics = summarise(plus, {"group": groups, "text": reviews}, by="group").topics
+        found = [t["topic"] for t in topics if t["group"] == "0" and t["kind"] == "complaint"]
+        rows.append([thing, ", ".join(found[:3]), str(len(chosen))])
+    show_table(["Planted", "The group's first three complaints", "Reviews"], rows, left=2)
+
+
+def first_topics(products: list[Product]) -> Iterator[tuple[Product, list[list[str]]]]:
+    """Ten of complaints and praise in turn, ten complaints, and ten of praise."""
+    table = [{"product": p.name, "text": text} for p in products for text in p.reviews]
+    topics = summarise("general", table, by="product").topics
+    for product in products:
+        sides = [
+            [t["topic"] for t in topics if t["group"] == product.name and t["kind"] == kind]
+            for kind in ("complaint", "praise")
+        ]
+        in_turn = {singular(name): name for name in chain(*zip_longest(*sides)) if name}
+        yield product, [names[:10] for names in (list(in_turn.values()), *sides)]
+
+
+def features(seeds: int) -> None:
+    rows = []
+    for product, lists in first_topics(marked_features.products()):
+        lists.append(product.frequent_words(10))
+        marked = [f"{sum(map(product.marks, names))} of {len(names)}" for names in lists]
+        rows.append([product.name, "tuning" if product.tuned_on else "held out", *marked])
+    show_table(["Product", "Use", "First ten", "Complaints", "Praise", "Frequent words"], rows, 2)
+
+
+def speed(seeds: int) -> None:
+    texts, random = data_prep.load(HOTELS, progress=True).texts, np.random.RandomState(1)
+    rows = []
+    with tempfile.TemporaryDirectory() as folder:
+        model, file, page, labelled = (
+            Path(folder, n) for n in ("m.wcm", "r.csv", "p.html", "l.csv")
+        )
+        _hotels()[0].save(model)
+        for size, runs in ((100_000, 3), (300_000, 1)):
+            with file.open("w", encoding="utf-8", newline="") as sink:
+                writer = csv.writer(sink)
+                writer.writerow(["hotel", "date", "text"])
+                for row in range(size):
+                    day = datetime.date(2024, 1, 1) + datetime.timedelta(random.randint(366))
+                    writer.writerow([random.randint(GROUPS), day, texts[row % len(texts)]])
+            asked = "--by", "hotel", "--when", "date", "-o", page, "--table", Path(folder, "n.csv")
+            commands = {
+                "predict": processes.python("weka_compact", "predict", model, file, "-o", labelled),
+                "summarise": processes.python("weka_compact", "summarise", model, file, *asked),
+            }
+            costs = processes.in_turns(commands, runs)
+            for name, cost in costs.items():
+                figures = f"{cost.seconds:.1f}", f"{cost.seconds / costs['predict'].seconds:.2f}"
+                rows.append([name, f"{size:,}", *figures, f"{cost.megabytes:.0f}"])
+    show_table(["Command", "Reviews", "Seconds", "Against predict", "Peak MB"], rows)
+
+
+PARTS = {part.__name__: part for part in (changes, shares, planted, features, speed)}
+
+
+def main(parts: Annotated[list[str] | None, Argument()] = None, seeds: int = 200) -> None:
+    """PARTS are any of changes, shares, planted, features and speed. Default: all."""
+    for name in parts or PARTS:
+        if name not in PARTS:
+            raise unknown_name("part", name, PARTS)
+        PARTS[name](seeds)
+
+
+if __name__ == "__main__":
+    run(main)

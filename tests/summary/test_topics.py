@@ -1,0 +1,141 @@
+"""Topics, on model-written sentences."""
+
+import pytest
+
+from weka_compact import CompactClassifier, summarise
+from weka_compact.summary import candidates, glossary
+from weka_compact.summary.sentences import sentences_of
+from weka_compact.text import counts
+from weka_compact.text.arrays import strings
+
+
+def topics(found, group=None, kind="complaint"):
+    return {t["topic"]: t for t in found.topics if (t["group"], t["kind"]) == (group, kind)}
+
+
+def with_more(reviews, texts, domain="hotels"):
+    return summarise(
+        "general", reviews + [{"domain": domain, "text": t} for t in texts], by="domain"
+    )
+
+
+@pytest.fixture(scope="module")
+def restaurants(sample_file):
+    return sample_file.with_name("restaurants.csv")
+
+
+def test_sentences_keep_every_character():
+    texts = ["Mr. Li paid $3.50... Why?!No idea.Odd\nEnd", "", "很好。不贵", "Café"]
+    sentences, documents = sentences_of(strings(["skipped", *texts])[1:])
+    wanted = ["Mr. Li paid $3.50...", " Why?!No idea.", "Odd\n", "End", "很好。", "不贵", "Café"]
+    assert sentences.to_pylist() == wanted
+    assert documents.tolist() == [0, 0, 0, 0, 2, 2, 3]
+
+
+def test_each_branch_is_known_for_its_own_things(restaurants):
+    found = summarise("general", restaurants, by="branch", when="date")
+    assert {"cold soup", "waiting"} == set(list(topics(found, "Station Road", "rose"))[:2])
+    assert "bouncer" in " ".join(list(topics(found, "Market Square"))[:2])
+    assert topics(found, "Airport")["parking"]["particular"]
+    assert not any(topic["particular"] for topic in topics(found, "University").values())
+    feelings = {"bad", "awful", "poor", "terrible", "great", "excellent", "letdown", "gem", "just"}
+    assert not feelings & {word for topic in found.topics for word in topic["topic"].split()}
+    text = restaurants.read_text("utf-8")
+    assert all(topic["example_1"] in text for topic in found.topics)
+
+
+@pytest.mark.parametrize(
+    "thing", ["jacuzzi", "zorblat", "karaoke machine", "cold soup", "check-in"]
+)
+def test_a_planted_topic_is_among_the_first_three(reviews, thing):
+    forms = "The {} was terrible.", "Awful {}, never again.", "We hated the {}.", "A useless {}."
+    found = topics(with_more(reviews, [form.format(thing) for form in forms * 3]), "hotels")
+    assert thing in list(found)[:3]
+    assert found[thing]["documents"] >= 12
+    assert thing in found[thing]["example_1"] != found[thing]["example_2"]
+
+
+@pytest.mark.parametrize(
+    ("sentence", "thing"),
+    [
+        ("Disgusting, there were bedbugs everywhere.", "bedbugs"),
+        ("Horrible, there was mildew everywhere.", "mildew"),
+        ("We found cockroaches, which was awful.", "cockroaches"),
+        ("Terrible, we saw graffiti everywhere.", "graffiti"),
+    ],
+)
+def test_a_thing_needs_no_article(reviews, sentence, thing):
+    assert thing in list(topics(with_more(reviews, [sentence] * 20), "hotels"))[:3]
+
+
+def test_a_count_is_of_reviews_and_of_every_form(reviews):
+    texts = [
+        "The sauna was awful. The sauna was dirty.",
+        "The saunas were terrible.",
+        "Awful SAUNA",
+    ]
+    assert topics(with_more(reviews, texts, "spas"), "spas")["sauna"]["documents"] == 3
+
+
+def test_a_good_review_holds_a_complaint(reviews):
+    text = "Wonderful stay, we loved it! The garden was beautiful, but the sauna was terrible."
+    found = with_more(reviews, [text] * 3, "spas")
+    assert list(topics(found, "spas")) == ["sauna"]
+    assert list(topics(found, "spas", "praise")) == ["garden"]
+
+
+def test_a_groups_own_name_is_no_topic(reviews):
+    texts = ["The Lantern was awful.", "The Lantern is terrible, with a useless sauna."] * 4
+    found = with_more(reviews, texts, "The Lantern")
+    assert list(topics(found, "The Lantern")) == ["sauna"]
+
+
+def test_a_long_sentence_is_cut_around_its_topic(reviews):
+    filler = "and so it was and so it is " * 12
+    found = with_more(
+        reviews,
+        [f"{filler}the sauna was awful, terrible, horrible, the worst {filler}"] * 3,
+        "spas",
+    )
+    quote = topics(found, "spas")["sauna"]["example_1"]
+    assert quote[0] == quote[-1] == "…" and "sauna" in quote and len(quote) <= 202
+
+
+def test_counts_do_not_depend_on_chunks(restaurants, monkeypatch):
+    def counted():
+        found = summarise("general", restaurants, by="branch", when="date")
+        return found.numbers, [(t["group"], t["topic"], t["documents"]) for t in found.topics]
+
+    whole = counted()
+    monkeypatch.setattr(counts, "CHUNK_CHARACTERS", 5000)
+    assert sorted(counted()[1], key=str) == sorted(whole[1], key=str)
+    assert counted()[0] == whole[0]
+
+
+def test_full_tables_keep_the_common_topics(restaurants, monkeypatch):
+    monkeypatch.setattr(glossary, "MAX_WORDS", 80)
+    monkeypatch.setattr(candidates, "_MOST_PAIRS", 4)
+    assert "pizza" in topics(summarise("general", restaurants), kind="praise")
+
+
+def test_another_language_uses_the_models_own_words():
+    bad = [f"Le {thing} était {word}." for thing in ("bruit", "lit") for word in ("affreux", "nul")]
+    good = [
+        f"Le {thing} était {word}." for thing in ("jardin", "lit") for word in ("super", "beau")
+    ]
+    texts = (bad + good) * 10
+    model = CompactClassifier(preset="plus").fit(texts, ([0] * 4 + [1] * 4) * 10)
+    with pytest.warns(UserWarning, match="does not look like English"):
+        found = summarise(model, texts)
+    assert set(topics(found)) == {"bruit", "lit"}
+    assert set(topics(found, kind="praise")) == {"jardin", "lit"}
+
+
+def test_half_of_each_products_topics_are_marked_features(corpus):
+    corpus("products")
+    from benchmarks.marked_features import products
+    from benchmarks.summary import first_topics
+
+    for product, (both, _, _) in first_topics(products()):
+        assert len(both) == 10
+        assert sum(map(product.marks, both)) >= 5, product.name

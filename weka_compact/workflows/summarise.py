@@ -1,0 +1,140 @@
+"""Summarising a user's table, for the command and for Python."""
+
+import dataclasses
+import os
+import warnings
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import Any
+
+from weka_compact.errors import InputError
+from weka_compact.files.columns import column_named, texts_of
+from weka_compact.files.frames import frame_table
+from weka_compact.files.labelled import Say, quiet
+from weka_compact.files.options import Reading
+from weka_compact.files.table import TableFile
+from weka_compact.files.words import TEXT_NAMES, bare_name
+from weka_compact.models.file import load
+from weka_compact.models.model import Model
+from weka_compact.parallel import Progress
+from weka_compact.report.document import Page
+from weka_compact.storage import check_outputs, write_text
+from weka_compact.studies.pages.files import REPORT_FILE, renderer_for
+from weka_compact.summary import tables
+from weka_compact.summary.digest import Digest, Question, digest_of
+from weka_compact.summary.findings import findings
+from weka_compact.summary.page import summary_page
+from weka_compact.summary.reading import ReviewBatch
+from weka_compact.summary.tables import Row
+from weka_compact.workflows.predict import columns_for
+
+
+def digest_table(
+    model: Model,
+    table: TableFile,
+    reading: Reading,
+    question: Question,
+    say: Say = quiet,
+    threads: int | None = None,
+    progress: Progress = quiet,
+) -> Digest:
+    by, when = (
+        None if name is None else column_named(table, name, option)
+        for name, option in ((question.by, "--by"), (question.when, "--when"))
+    )
+    named = {column_named(table, name, "--text") for name in reading.text}
+    named = named or {name for name in table.columns if bare_name(name) in TEXT_NAMES}
+    if shared := named & {by, when}:
+        raise InputError(
+            f"The column {shared.pop()!r} is the text, so --by and --when need others."
+        )
+    doubts: list[str] = []
+    columns = columns_for(
+        model, table, dataclasses.replace(reading, label=by or when), say, doubts.append
+    )
+    batches = (
+        ReviewBatch(texts_of(batch, columns), *(batch.column(n) if n else None for n in (by, when)))
+        for batch in table.batches()
+    )
+    question = dataclasses.replace(question, by=by, when=when)
+    digest = digest_of(batches, model, question, threads, progress)
+    notes, doubts = [*digest.notes, *table.notes], [*doubts, *digest.warnings]
+    return dataclasses.replace(digest, notes=notes, warnings=doubts)
+
+
+def write_page(page: Page, path: Path) -> None:
+    write_text(path, renderer_for(path)(page))
+
+
+@dataclass(frozen=True, repr=False)
+class ReviewSummary:
+    """Each table is a list of dictionaries, as `pandas.DataFrame` and `csv.DictWriter` take them.
+
+    The group None is everyone, and the period None a total. Printing it shows the `findings`.
+    """
+
+    findings: list[str]
+    numbers: list[Row]
+    groups: list[Row]
+    changes: list[Row]
+    topics: list[Row]
+    notes: list[str]
+    _parts: tuple[Digest, str, str] = field(compare=False)
+
+    def __repr__(self) -> str:
+        return "\n".join(self.findings)
+
+    def save(self, path: str | Path) -> None:
+        """Write the page."""
+        check_outputs([(Path(path), REPORT_FILE)])
+        write_page(summary_page(*self._parts), Path(path))
+
+
+def summarise(
+    model: Any,
+    reviews: Any,
+    *,
+    by: str | None = None,
+    when: str | None = None,
+    text: str | Sequence[str] = (),
+    period: str | None = None,
+    date_order: str | None = None,
+) -> ReviewSummary:
+    """Which groups are worst, which changed, and what people complain about and praise.
+
+    `model` is "general", a model file or a fitted classifier. `reviews` is a file, a pandas, polars
+    or Arrow table, a dictionary of columns, a list of rows or a list of texts. `by`, `when` and
+    `text` name columns. `period` is "day", "week", "month", "quarter" or "year", and `date_order`
+    is "day-first", "month-first" or "year-first".
+    """
+    question = Question(by, when, period, date_order)
+    if isinstance(model, str | os.PathLike):
+        name, model = Path(model).name, load(Path(model))
+    else:
+        name, model = type(model).__name__, _model_of(model)
+    reading = Reading((text,) if isinstance(text, str) else tuple(text))
+    is_file = isinstance(reviews, str | os.PathLike)
+    table = reading.open(Path(reviews)) if is_file else frame_table(reviews)
+    digest = digest_table(model, table, reading, question)
+    for warning in digest.warnings:
+        warnings.warn(warning, stacklevel=2)
+    return ReviewSummary(
+        [f"{finding.lead} {finding.text}" for finding in findings(digest)],
+        list(tables.number_rows(digest)),
+        list(tables.group_rows(digest)),
+        list(tables.change_rows(digest)),
+        list(tables.topic_rows(digest)),
+        digest.notes,
+        (digest, Path(table.name).name, name),
+    )
+
+
+def _model_of(classifier: Any) -> Model:
+    if not isinstance(model := getattr(classifier, "model_", None), Model):
+        raise InputError(
+            'The model must be "general", the name of a model file, or a CompactClassifier or '
+            "AdaptedClassifier that has been fitted."
+        )
+    about = model.about | {"task": classifier.labels_.task.to_dict()}
+    return dataclasses.replace(model, about=about)
