@@ -138,7 +138,7 @@ def test_a_wrong_option_names_its_fix(cli, restaurants, options, message):
 
 @pytest.mark.parametrize("text", ["Good", "!!!", "很好", "The soup was cold."])
 def test_one_review_is_enough_for_a_page(numbers, tmp_path, text):
-    table, _ = numbers([("2025-01-01", "A", text)], "-o", tmp_path / "page.html")
+    table, _ = numbers([("2025-01-01", "A", text)], "--text", "text", "-o", tmp_path / "p.html")
     assert [row["documents"] for row in table] == ["1"] * 4
 
 
