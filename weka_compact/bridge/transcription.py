@@ -1,15 +1,16 @@
-"""Reading a trained classifier's numbers into a formula, where one gives its very answers."""
+"""From a trained classifier to a formula that gives its very answers, and for Logistic, back."""
 
 import dataclasses
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
 
 from weka_compact.bridge.formulas import LARGEST, Binned, Formula, Pairwise, Softmax
 from weka_compact.bridge.jvm import java_errors
-from weka_compact.bridge.learners import BAYES_NET, LOGISTIC, SMO, ZERO_R
+from weka_compact.bridge.learners import BAYES_NET, LOGISTIC, SMO, ZERO_R, Learner
 from weka_compact.bridge.releases import BUNDLED
-from weka_compact.bridge.training import Trained, renamed_bins
+from weka_compact.bridge.training import Trained, create, renamed_bins, train
 
 _LINEAR_KERNELS = (
     "weka.classifiers.functions.supportVector.PolyKernel",
@@ -32,7 +33,7 @@ def transcribe(trained: Trained) -> Formula | None:
         elif _name(classifier) == BAYES_NET:
             formula = _bayes_net(classifier, _field(classifier, "m_DiscretizeFilter"), *shape)
         elif _name(classifier) == LOGISTIC:
-            formula = _logistic(classifier, *shape)
+            formula = read_logistic(classifier, *shape)
         elif _name(classifier) == SMO:
             formula = _smo(classifier, *shape)
         elif _name(classifier) == ZERO_R:
@@ -42,6 +43,21 @@ def transcribe(trained: Trained) -> Formula | None:
         (getattr(formula, field.name) for field in dataclasses.fields(formula)) if formula else ()
     )
     return formula if all(a is None or (np.abs(a) < LARGEST).all() for a in arrays) else None
+
+
+def as_logistic(
+    learner: Learner, formula: Softmax, classes: Sequence[str], names: Sequence[str] | None
+) -> Trained:
+    """The learner, a Logistic, with these weights. A token fit on two rows sets up its filters."""
+    either_side = formula.means + np.outer([-1, 1], 1 + np.abs(formula.means))
+    token = Learner(f"{LOGISTIC} -C -M 1", learner.weka)
+    trained = train(token, either_side, np.arange(2), classes, names)
+    table = np.vstack([formula.intercepts, formula.weights.T])
+    with java_errors("setting the learner's weights"):
+        for live, row in zip(trained.classifier.coefficients(), table, strict=True):
+            live[:] = row[:-1] - row[-1]
+        trained.classifier.setOptions(create(learner).getOptions())
+    return dataclasses.replace(trained, learner=learner)
 
 
 def _name(thing: Any) -> str | None:
@@ -59,7 +75,7 @@ def _stand_ins(replacer: Any, width: int) -> np.ndarray:
     return np.array(_field(replacer, "m_ModesAndMeans"))[:width]
 
 
-def _logistic(logistic: Any, classes: int, width: int) -> Softmax:
+def read_logistic(logistic: Any, classes: int, width: int) -> Softmax:
     """It drops constant columns, and fixes the last class's weights at zero."""
     remove = _field(_field(logistic, "m_AttFilter"), "m_removeFilter")
     kept = np.array(_field(remove, "m_SelectedAttributes"))[:-1]
@@ -91,7 +107,7 @@ def _smo(smo: Any, classes: int, width: int) -> Pairwise | None:
         if calibration is not None:
             if _name(calibrator := _field(machine, "m_calibrator")) != LOGISTIC:
                 return None
-            [slope], bias = _logistic(calibrator, 2, 1).plane(1, 0)
+            [slope], bias = read_logistic(calibrator, 2, 1).plane(1, 0)
             calibration[at] = -bias, slope
     if ((spans > 0) & (spans < 1 / LARGEST)).any():
         return None

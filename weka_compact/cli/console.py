@@ -1,9 +1,11 @@
 """Results go to standard output; messages and progress go to standard error."""
 
 import sys
+import threading
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager
+from datetime import timedelta
 
 from weka_compact.parallel import Progress
 from weka_compact.report.document import Block
@@ -39,7 +41,8 @@ def _print(text: str) -> None:
 def progress(shown: bool = True) -> Iterator[Progress]:
     """Yield `report(name, done, total)`: a bar on a terminal, else a line now and then.
 
-    A total of 0 means that it is unknown.
+    A total of 0 means that it is unknown. Both show the time so far, and go on between reports,
+    since WEKA says nothing while it learns.
     """
     if not shown:
         yield lambda name, done, total: None
@@ -57,16 +60,24 @@ def progress(shown: bool = True) -> Iterator[Progress]:
                 task, description=_line(name, done, total), completed=done, total=total or None
             )
         return
-    last = time.monotonic()
+    started, over, state = time.monotonic(), threading.Event(), ("Working", 0, 0)
 
     def report(name: str, done: int, total: int) -> None:
-        nonlocal last
-        if time.monotonic() - last >= _SECONDS_BETWEEN_LINES:
-            last = time.monotonic()
-            say(_line(name, done, total))
+        nonlocal state
+        state = name, done, total
 
-    yield report
+    def repeat() -> None:
+        while not over.wait(_SECONDS_BETWEEN_LINES):
+            say(f"{_line(*state)} ({timedelta(seconds=round(time.monotonic() - started))})")
+
+    ticker = threading.Thread(target=repeat, daemon=True)
+    ticker.start()
+    try:
+        yield report
+    finally:
+        over.set()
+        ticker.join()
 
 
 def _line(name: str, done: int, total: int) -> str:
-    return f"{harmless(name)}: {done:,}" + (f" of {total:,}" if total else "")
+    return harmless(name) + f": {done:,}" * bool(done or total) + f" of {total:,}" * bool(total)

@@ -34,11 +34,15 @@ class Method(Protocol):
 
 @dataclass(frozen=True)
 class Supervised:
-    """Features under a WEKA learner. `least_squares` predicts ratings as `decide` describes."""
+    """Features under a WEKA learner. `least_squares` predicts ratings as `decide` describes.
+
+    With a `class_block`, of so many features a class, a Logistic is fitted as `many_classes` says.
+    """
 
     features: Features
     learner: Learner
     least_squares: bool = False
+    class_block: int = 0
 
     def fit(self, sample: Documents, encoder: Encoder | None = None) -> Fitted:
         """Train on `sample`, in its order. Give the `encoder` if more documents were tallied."""
@@ -48,7 +52,13 @@ class Supervised:
     def fit_rows(self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents) -> Fitted:
         """The one fit. `of` gives the classes."""
         names = None if isinstance(encoder, Vocabulary) else encoder.names()
-        learnt = Learnt.of(self.learner, rows, labels, of.classes, names)
+        if self.class_block:
+            from weka_compact.models.many_classes import train_in_two_parts
+
+            task = rows, labels, of.classes, names, self.class_block
+            learnt = Learnt(self.learner, train_in_two_parts(self.learner, *task), rows, labels)
+        else:
+            learnt = Learnt.of(self.learner, rows, labels, of.classes, names)
         among = np.unique(labels) if self.least_squares else None
         return Fitted(encoder, learnt, of.classes, of.ordered, among, {"features": rows.shape[1]})
 

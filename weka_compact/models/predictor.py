@@ -11,8 +11,8 @@ from typing import TYPE_CHECKING, Any, ClassVar, Protocol
 import numpy as np
 
 from weka_compact.bridge import forks  # noqa: F401 (it must be watching before any fork)
-from weka_compact.bridge.formulas import Formula, Matrix
-from weka_compact.bridge.learners import Learner
+from weka_compact.bridge.formulas import Formula, Matrix, Softmax
+from weka_compact.bridge.learners import LOGISTIC, Learner
 from weka_compact.bridge.releases import find_release
 from weka_compact.errors import InputError, LearnerError
 from weka_compact.models.hyperplane import Hyperplane
@@ -98,6 +98,7 @@ class WekaPredictor:
         from weka_compact.bridge import serial
         from weka_compact.bridge.instances import make_header
         from weka_compact.bridge.training import Trained, absent_class, train
+        from weka_compact.bridge.transcription import as_logistic
 
         learner, version = Learner(self.command), find_release().version
         if version == self.weka_version:
@@ -110,6 +111,8 @@ class WekaPredictor:
                 ) from None
             header = make_header(len(self.names), self.classes, self.names)
             return Trained(learner, classifier, header)
+        if isinstance(self.formula, Softmax) and learner.class_name == LOGISTIC:
+            return as_logistic(learner, self.formula, self.classes, self.names)
         written = f"This model was saved with WEKA {self.weka_version}, and this is {version}"
         if serial.packages_of(self.serialised) and (absent := absent_class(learner)):
             raise serial.missing_package(self.serialised, absent)
