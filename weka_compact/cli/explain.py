@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TYPE_CHECKING, Annotated
 
-from typer import Argument
+from typer import Argument, Option
 
 from weka_compact.cli import data_options, options
 from weka_compact.cli.console import show, show_line, warn
@@ -25,12 +25,20 @@ _NEGLIGIBLE = 0.005
 def explain(
     model_file: data_options.ModelFile,
     text: Annotated[str, Argument(metavar="TEXT", help="The text, or - for standard input.")],
+    everything: Annotated[
+        bool, Option("--all", help="List every sentence, word and phrase, however weak.")
+    ] = False,
+    features: Annotated[
+        bool, Option("--features", help="Also show word scores and the learner's features.")
+    ] = False,
+    rating: options.RatingAsTrained = None,
     heap: options.Heap = None,
 ) -> None:
-    """Show a text's words by score, its bins, and each bin's part in the decision."""
+    """Show the part that each word and phrase of a text, or each bin, has in the decision."""
+    from weka_compact.cli.account import account_blocks
     from weka_compact.files.cells import MAX_DOCUMENT_BYTES, too_large
     from weka_compact.models import explanation
-    from weka_compact.models.coverage import short_advice, too_short
+    from weka_compact.models.coverage import short_advice
     from weka_compact.models.file import load
 
     text = sys.stdin.read(MAX_DOCUMENT_BYTES + 1) if text == "-" else text
@@ -38,16 +46,22 @@ def explain(
         raise too_large("Standard input")
     if not text.strip():
         raise InputError("The text is empty. Give a review in quotes, or - for standard input.")
-    model = load(model_file)
+    model = load(model_file).rated(rating)
     found = explanation.explain(model, text)
     if os.path.isfile(text):  # noqa: PTH113 (Path raises on a long text)
         warn(f"This explains the name itself. For the file's text, use `- < {text}`.")
-    if too_short(model, model.analyser.count([text]))[0]:
+    if found.too_short:
         warn(f"This text is {short_advice(model)}")
     chances = ", ".join(f"{name}: {p:.1%}" for name, p in found.probabilities.items())
     show_line(f"Prediction: {found.prediction}  ({chances})")
-    if found.probabilities[found.prediction] < max(found.probabilities.values()):
-        show_line("That is the rating of least expected squared error, though another is likelier.")
+    if note := model.threshold_note():
+        show_line(note)
+    elif found.probabilities[found.prediction] < max(found.probabilities.values()):
+        show_line("That is the rating nearest to the expected one, though another is likelier.")
+    if found.account:
+        show(*account_blocks(found, found.account, everything))
+        if not features:
+            return
     show_line()
     _print_words(found)
     _print_parts(found)

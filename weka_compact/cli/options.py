@@ -58,6 +58,10 @@ Rating = Annotated[
         "is least far out. Default: likeliest for the thesis preset, and expected for the others."
     ),
 ]
+RatingAsTrained = Annotated[
+    str | None,
+    Option(help="Predict the likeliest rating, or the expected one. Default: as trained."),
+]
 Learner = Annotated[
     str | None,
     Option(

@@ -3,7 +3,7 @@
 A feature's part is what the log odds gain when it alone moves from its training average to the
 text's value. The WEKA classifier itself is asked, so the parts are its own. They add up exactly for
 two-class linear SMO, Logistic and BayesNet, whose log odds are sums over features; for any other
-learner, `remainder` is what they leave unexplained.
+learner, `remainder` is what they leave unexplained. `account.py` finds each term's part.
 """
 
 import re
@@ -16,7 +16,9 @@ import pyarrow.compute as pc
 from weka_compact.errors import InputError
 from weka_compact.features.base import Scored
 from weka_compact.features.compact import Lexicon
-from weka_compact.models.model import Model
+from weka_compact.models.account import SUMMED, Account, account_for
+from weka_compact.models.coverage import too_short
+from weka_compact.models.model import Model, rare_ratings
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.text.arrays import strings, to_arrow
 from weka_compact.text.terms import common_terms
@@ -47,7 +49,11 @@ class Part:
 
 @dataclass(frozen=True)
 class Explanation:
-    """Log odds are of the class `towards` over the class `against`."""
+    """Log odds are of the class `towards` over the class `against`.
+
+    The presets other than the thesis's have an `account` of the text's terms. `too_short` says that
+    the text is too short for the thesis's features.
+    """
 
     prediction: str
     probabilities: dict[str, float]
@@ -58,6 +64,8 @@ class Explanation:
     start: float
     parts: list[Part]
     remainder: float
+    account: Account | None = None
+    too_short: bool = False
 
     @property
     def log_odds(self) -> float:
@@ -81,11 +89,12 @@ def explain(model: Model, text: str) -> Explanation:
         raise InputError("Only a model over compact features can be explained; this is not one.")
     texts = strings([text])
     counts = model.analyser.count_chunk(texts)
-    [predicted], [probabilities] = model.predict(counts)
+    rows = encoder.transform(counts)
+    [predicted], [probabilities] = model.classify(rows)
     rival = next(c for c in np.argsort(-probabilities, kind="stable") if c != predicted)
     towards, against = (1, 0) if len(model.classes) == 2 else (predicted, rival)
 
-    [row], average = encoder.transform(counts), predictor.rows.mean(axis=0)
+    [row], average = rows, predictor.rows.mean(axis=0)
     probes = np.vstack([average, row, np.where(np.eye(len(row), dtype=bool), row, average)])
     answers = predictor.probabilities(probes)
     start, whole, *moved = np.subtract(*np.log(answers[:, [towards, against]].clip(1e-300)).T)
@@ -102,8 +111,14 @@ def explain(model: Model, text: str) -> Explanation:
     known = {
         found[t]: (float(scores[o]), float(leanings[o])) for o, t in zip(ours, theirs, strict=True)
     }
-    words, *longer = (tokens.words() for tokens in model.analyser.tokens(texts))
+    tokens = model.analyser.tokens(texts)
+    words, *longer = (runs.words() for runs in tokens)
     phrases = dict.fromkeys(term for terms in longer for term in terms if term in known)
+    # Only where the rating was found by rounding is the expected one what decided it.
+    rounded = model.least_squares_among is not None and model.threshold is None
+    if rounded and model.class_sizes is not None:
+        rounded = not rare_ratings(model.class_sizes)[predicted]
+    sides = None if rounded else (towards, against)
     return Explanation(
         model.classes[predicted],
         dict(zip(model.classes, probabilities.tolist(), strict=True)),
@@ -117,4 +132,6 @@ def explain(model: Model, text: str) -> Explanation:
             for i, name in enumerate(encoder.names())
         ],
         0.0 if saturated else float(whole - start - gains.sum()),
+        account_for(model, counts, row, tokens, sides) if isinstance(encoder, SUMMED) else None,
+        bool(too_short(model, counts)[0]),
     )
