@@ -73,9 +73,10 @@ def test_a_test_file_gets_the_predictions_of_a_trained_model(cli, rated, table_f
         cli("train", train, "-o", model, *options)
         predicted = csv.DictReader(cli("predict", model, test).out.splitlines())
         evaluated = csv.DictReader(out.read_text("utf-8").splitlines())
-        assert {r["review"]: r["p_5"] for r in predicted} == {
-            r["text"]: r["p_5"] for r in evaluated
-        }
+        # Java's exponential and NumPy's may differ in the last bit.
+        assert {r["review"]: float(r["p_5"]) for r in predicted} == pytest.approx(
+            {r["text"]: float(r["p_5"]) for r in evaluated}, rel=1e-12
+        )
 
 
 def test_users_text_stays_text_in_the_report(cli, rated, table_file):

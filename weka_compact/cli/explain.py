@@ -1,5 +1,6 @@
 """`explain`: why a model labels a text as it does."""
 
+import math
 import os
 import sys
 from typing import TYPE_CHECKING, Annotated
@@ -56,6 +57,9 @@ def explain(
     show_line(f"Prediction: {found.prediction}  ({chances})")
     if note := model.threshold_note():
         show_line(note)
+        if model.threshold and len(model.classes) == 2 and (least := model.threshold[1]) < 1:
+            cut = math.log(least / (1 - least)) * (1 if model.threshold[0] else -1)
+            show_line(f"So the prediction changes at a total of {number(cut, 2, sign=True)}.")
     elif found.probabilities[found.prediction] < max(found.probabilities.values()):
         show_line("That is the rating nearest to the expected one, though another is likelier.")
     if found.account:

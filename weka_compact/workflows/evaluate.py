@@ -1,6 +1,7 @@
 """`evaluate` as a study: each method on a user's documents, all on the same folds."""
 
 import dataclasses
+import math
 from collections.abc import Iterable
 from contextlib import nullcontext
 from dataclasses import dataclass
@@ -50,9 +51,11 @@ class Evaluation:
     @property
     def measure(self) -> str:
         """The one that the methods are judged by."""
-        return leading_measure(
-            self.dataset.training, self.study.experiments[0].recipe.options.rating
-        )
+        rating = self.study.experiments[0].recipe.options.rating
+        leading = leading_measure(self.dataset.training, rating)
+        # A test file may have nothing of the rarer class.
+        undefined = math.isnan(self.results["majority"].measures[leading].value)
+        return "accuracy" if undefined else leading
 
     def best(self, methods: Iterable[str]) -> str:
         """Of those that ran. A tie goes to the chosen preset."""

@@ -164,7 +164,7 @@ def _rating_notes(evaluation: Evaluation, own_units: bool) -> Iterator[str]:
 def _differences(evaluation: Evaluation) -> Table:
     main, leading = evaluation.results[str(evaluation.study.baseline)], evaluation.measure
     names = [n for n in _reported(main) if n not in OWN_UNITS] if main.folds > 1 else ["accuracy"]
-    if leading in (PRECISION, BALANCED) and not np.isnan(main.measures[leading].value):
+    if leading in (PRECISION, BALANCED):
         names = [*dict.fromkeys([leading, *names])]
     found = [
         dataclasses.replace(compare(main, other, _REPORTED[name]), measure=name)
