@@ -83,7 +83,7 @@ def test_an_unused_title_is_pointed_out_and_topics_are_named(cli, reviews, table
         ["Title", "text", "label"], [["Hello", r["text"], r["domain"]] for r in reviews]
     )
     assert "'Title' is not used" in cli("train", file, "-o", file.with_name("m")).err
-    assert "\nkitchen: lean of words" in cli("explain", file.with_name("m"), TEXT).out
+    assert "\nkitchen: lean of words" in cli("explain", file.with_name("m"), TEXT, "--features").out
 
 
 def test_a_saved_model_predicts_the_same_in_a_new_process_from_standard_input(trained):

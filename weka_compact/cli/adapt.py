@@ -124,7 +124,9 @@ def adapt(
         elif not material.obstacle(recipes[method]):
             show(*adapt_page.what_applies(material, recipes, method))
     recipe = recipes[method]
-    model = interruptibly(lambda: adapting.adapt(material, recipe))
+    with progress() as report:
+        report("Learning", 0, 0)
+        model = interruptibly(lambda: adapting.adapt(material, recipe))
     for warning in adapting.cautions(material, recipe, model):
         warn(warning)
     save(model, out)

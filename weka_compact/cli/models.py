@@ -70,7 +70,7 @@ def predict(
     model, table = load(model_file).rated(rating), reading.open(file, live=True)
     if note := model.threshold_note():
         say(note)
-    with progress(shown=out is not None or not (table.live or sys.stdout.isatty())) as report:
+    with progress(shown=not table.live and (out is not None or not sys.stdout.isatty())) as report:
         write_rows(out, prediction.predict(model, table, reading, say, warn, jobs, report))
 
 

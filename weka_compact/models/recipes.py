@@ -22,6 +22,7 @@ from weka_compact.text.tokenisers import tokeniser
 
 # The method that each --preset names.
 PRESETS = {"thesis": "compact", "plus": "plus", "general": "general"}
+_FEW_CLASSES = 16  # one Logistic on so many takes as long as `many_classes` does on a hundred
 _TOP = 1000  # words that a ranking keeps
 UNORDERED = "If they are ratings, list them from worst to best with --order."
 
@@ -137,12 +138,16 @@ def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
     """Logistic's default optimiser needs the square of its weights in memory, so many classes get
     conjugate gradients."""
     learner = "weka.classifiers.functions.Logistic -R 25" + " -C -M 100" * (classes > 6)
-    return Supervised(Plus(), options.learner_or(learner), least_squares=ordered and classes > 2)
+    in_parts = classes > _FEW_CLASSES and not ordered and options.learner is None
+    block = Plus().width(classes, ordered) // classes if in_parts else 0
+    return Supervised(Plus(), options.learner_or(learner), ordered and classes > 2, block)
 
 
 def _general(ready: Callable[[], Ready], options: Options, classes: int, ordered: bool) -> Anchored:
     plus = _plus(options, classes, ordered)
-    return Anchored(ready().features(), plus.learner, plus.least_squares, ready=ready())
+    return Anchored(
+        ready().features(), plus.learner, plus.least_squares, plus.class_block, ready=ready()
+    )
 
 
 def general_recipes(ready: Callable[[], Ready] = shipped) -> dict[str, Recipe]:

@@ -38,6 +38,8 @@ class Runner:
                 return job, fold, None
             if self.store and (kept := self.store.load(job, fold)):
                 return job, fold, kept
+            if fold is job.folds[0]:
+                self.progress(job.name, 0, len(job.folds))
             try:
                 outcome = self.execute(job, fold)
             except (LearnerError, InputError) as error:
