@@ -110,14 +110,17 @@ class Plus(Features):
         kept = kept[
             np.argsort(-tally[0, kept], kind="stable")
         ]  # which packs small and looks up fast
-        return PlusLexicon(
+        index = terms.take(kept).detached()
+        lexicon = PlusLexicon(
             self,
-            terms.take(kept).spelt(),
+            index.spelt(),
             np.ascontiguousarray(tally[:, kept]),
             (np.array(towards) / weight).clip(1e-6, 1 - 1e-6),
             float(self.smoothing * weight / documents),
             (least, least, max(least, 2)),
         )
+        vars(lexicon)["index"] = index  # its keys are known already
+        return lexicon
 
 
 @dataclass(frozen=True, eq=False)

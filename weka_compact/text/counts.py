@@ -13,7 +13,7 @@ from weka_compact.parallel import in_order
 from weka_compact.text.arrays import strings, text_bytes
 from weka_compact.text.cells import Runs
 from weka_compact.text.terms import Register, Terms
-from weka_compact.text.tokens import Tokens, Words
+from weka_compact.text.tokens import PackedWords, Tokens, Words
 
 CHUNK_CHARACTERS = 1_000_000  # whose arrays stay in the processor's cache
 _BLOCK_CHARACTERS = 2_000_000
@@ -167,11 +167,12 @@ class Analyser:
     def count_into(
         self,
         register: Register,
-        texts: pa.StringArray,
+        texts: pa.StringArray | PackedWords,
         passes: Callable[[np.ndarray], np.ndarray] | None = None,
     ) -> Counts:
         """The same over the register's terms, to which it adds those whose key `passes`."""
-        runs = Runs.of(self.words(texts), self.orders)
+        words = texts.unpacked() if isinstance(texts, PackedWords) else self.words(texts)
+        runs = Runs.of(words, self.orders)
         numbers = register.table.find(runs.keys)
         new, unlisted = runs.unnumbered(numbers), None
         if passes:

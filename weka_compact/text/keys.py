@@ -15,10 +15,11 @@ _U = np.uint64
 _FIRST_BYTES = np.array([2 ** (8 * n) - 1 for n in range(9)], _U)
 _ODD = np.array([1, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F, 0xE7037ED1A0B428DB], _U)
 _SCRAMBLE = _U(0x9E3779B97F4A7C15), _U(0xBF58476D1CE4E5B9)
+_HASH = _U(2**62 - 1)
 NEGATION = _U(0x2545F4914F6CDD1D)  # flips a word's hash to that of its negated form
 
 
-def mixed(values: np.ndarray) -> np.ndarray:
+def _mixed(values: np.ndarray) -> np.ndarray:
     """A one-to-one scramble, in place."""
     values *= _SCRAMBLE[0]
     values ^= values >> _U(32)
@@ -34,7 +35,7 @@ def ranges(starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
 
 
 def word_hashes(padded: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> np.ndarray:
-    """A hash of each span of bytes, read eight bytes at a time."""
+    """The key of each span of bytes as a single word. They are read eight at a time."""
     eights = np.ndarray(len(padded) - 7, "<u8", padded, strides=(1,))
     hashes = eights[starts]
     hashes &= _FIRST_BYTES.take(lengths, mode="clip")
@@ -43,21 +44,25 @@ def word_hashes(padded: np.ndarray, starts: np.ndarray, lengths: np.ndarray) -> 
         skipped, word = ranges(np.ones_like(blocks), blocks) << 3, long.repeat(blocks)
         rest = eights[starts[word] + skipped]
         rest &= _FIRST_BYTES.take(lengths[word] - skipped, mode="clip")
-        rest = mixed(mixed(rest) + skipped.astype(_U))
+        rest = _mixed(_mixed(rest) + skipped.astype(_U))
         hashes[long] += np.add.reduceat(rest, blocks.cumsum() - blocks)
-    return mixed(hashes)
+    hashes *= _SCRAMBLE[0]
+    hashes ^= hashes >> _U(32)
+    hashes *= _SCRAMBLE[1]
+    hashes >>= _U(2)
+    return hashes
 
 
 def run_keys(hashes: np.ndarray, order: int, out: np.ndarray | None = None) -> np.ndarray:
     """The key of the run of `order` words from each word. The last runs are cut short."""
     if order == 1:
-        return np.right_shift(hashes, _U(2), out=out)
+        return np.positive(hashes, out=out)
     keys = np.zeros_like(hashes) if out is None else out
     np.multiply(hashes[1:], _ODD[1], out=keys[:-1])
     keys += hashes
     for place in range(2, order):
         keys[:-place] += hashes[place:] * _ODD[place]
-    keys >>= _U(2)
+    keys &= _HASH
     keys |= _U((order - 1) << 62)
     return keys
 
@@ -80,7 +85,7 @@ def spelling_keys(offsets: np.ndarray, text: bytes) -> np.ndarray:
     hashes[capital] = word_hashes(padded, *bare) ^ NEGATION
     hashes *= _ODD.take(ranges(np.zeros_like(words), words), mode="wrap")
     orders = np.minimum(words, LONGEST).astype(_U) - _U(1)
-    return np.add.reduceat(hashes, first) >> _U(2) | orders << _U(62)
+    return np.add.reduceat(hashes, first) & _HASH | orders << _U(62)
 
 
 def orders_of(keys: np.ndarray) -> np.ndarray:

@@ -6,17 +6,14 @@ The sums do not depend on the order of the text, and no term that is common enou
 """
 
 import math
-import threading
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
-import pyarrow as pa
 
-from weka_compact.parallel import in_order
+from weka_compact.parallel import ForkSafeLock
 from weka_compact.text.arrays import strings
-from weka_compact.text.counts import Analyser
 from weka_compact.text.terms import Terms
+from weka_compact.text.tokens import Words
 
 # Stands for all the terms that were left out. A tally has their sums under it.
 OTHERS = Terms.of(strings([""]))
@@ -27,6 +24,7 @@ _FIRST_PAIR = np.uint64(1 << 62)
 _LAYERS = np.array([4, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F, 0xE7037ED1A0B428DB], np.uint64)
 _PASSING = 30  # a layer lets about one rare term in so many through
 _DISTINCT = 0.7  # of the occurrences in reviews, at least so many are their document's first
+_adding = ForkSafeLock()
 
 
 def _buckets(keys: np.ndarray, layer: int) -> np.ndarray:
@@ -35,43 +33,33 @@ def _buckets(keys: np.ndarray, layer: int) -> np.ndarray:
     return buckets.view(np.int64)
 
 
-@dataclass(frozen=True, eq=False)
 class Sketch:
-    """Occurrences by layer and bucket. Those of several files add up."""
+    """Occurrences by layer and bucket. A corpus of more `text_bytes` gets more layers."""
 
-    sums: np.ndarray
-    occurrences: int
-
-    @classmethod
-    def of(
-        cls,
-        chunks: Iterable[pa.StringArray],
-        analyser: Analyser,
-        text_bytes: int,
-        threads: int | None = None,
-    ) -> "Sketch":
-        """`text_bytes` is the size of the whole corpus; a larger one gets more layers."""
+    def __init__(self, orders: tuple[int, ...], text_bytes: int) -> None:
         layers = math.ceil(math.log(max(3 * text_bytes / SMALL_BYTES, 2), _PASSING))
         kind = np.uint32 if text_bytes < 2**31 else np.uint64
-        sums, turn = np.zeros((min(layers, len(_LAYERS)), 1 << _BITS), kind), threading.Lock()
-        # Text that needs only one layer has few enough words to keep them all.
-        orders = [order for order in analyser.orders if order > 1 or layers > 1]
+        self.sums = np.zeros((min(layers, len(_LAYERS)), 1 << _BITS), kind)
+        self.orders, self.occurrences = orders, 0
 
-        def add(texts: pa.StringArray) -> int:
-            words = analyser.words(texts)
-            for order in orders:
-                keys, crossing = words.keys(order), words.crossing(order)
-                for layer, totals in enumerate(sums):
-                    buckets = _buckets(keys, layer)
-                    buckets[crossing] = 0
-                    with turn:
-                        np.add.at(totals, buckets, kind(1))
-            return len(words.hashes) * len(analyser.orders)
+    def add(self, words: Words) -> None:
+        """Any thread may call this."""
+        for order in self.orders:
+            if order == 1 == len(self.sums):
+                continue  # so little text has few enough words to keep them all
+            keys, crossing = words.keys(order), words.crossing(order)
+            for layer, totals in enumerate(self.sums):
+                buckets = _buckets(keys, layer)
+                buckets[crossing] = 0
+                with _adding:
+                    np.add.at(totals, buckets, totals.dtype.type(1))
+        with _adding:
+            self.occurrences += len(words.hashes) * len(self.orders)
 
-        return cls(sums, sum(in_order(add, chunks, threads)))
-
-    def __add__(self, other: "Sketch") -> "Sketch":
-        return Sketch(self.sums + other.sums, self.occurrences + other.occurrences)
+    def __iadd__(self, other: "Sketch") -> "Sketch":
+        self.sums += other.sums
+        self.occurrences += other.occurrences
+        return self
 
     @property
     def likely_pairs(self) -> int:

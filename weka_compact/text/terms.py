@@ -13,9 +13,7 @@ import pyarrow as pa
 from weka_compact.text.arrays import strings, take, text_bytes
 from weka_compact.text.keys import (
     PADDING,
-    mixed,
     orders_of,
-    run_keys,
     sorted_with_places,
     spelling_keys,
     word_hashes,
@@ -95,9 +93,7 @@ def whole_text_keys(texts: pa.StringArray) -> np.ndarray:
     """A key for each text, as if it were one word, spaces and all."""
     offsets, text = text_bytes(texts)
     padded, lengths = np.frombuffer(text.to_pybytes() + PADDING, np.uint8), np.diff(offsets)
-    return run_keys(
-        mixed(word_hashes(padded, offsets[:-1], lengths) + lengths.astype(np.uint64)), 1
-    )
+    return word_hashes(padded, offsets[:-1], lengths) ^ lengths.astype(np.uint64)
 
 
 def common_terms(a: Terms, b: Terms) -> tuple[np.ndarray, np.ndarray]:
@@ -132,7 +128,9 @@ class Register:
 
     def spell(self, places: np.ndarray, keys: np.ndarray) -> pa.StringArray:
         with self._turn:
-            [whole] = self._spellings = [pa.concat_arrays(self._spellings)]
+            if len(self._spellings) > 1:
+                self._spellings = [pa.concat_arrays(self._spellings)]
+            [whole] = self._spellings
         return take(whole, places)
 
     def result(self) -> tuple[Terms, np.ndarray]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from itertools import product
+from typing import NamedTuple
 
 import numpy as np
 import pyarrow as pa
@@ -10,12 +11,28 @@ import pyarrow.compute as pc
 
 from weka_compact.errors import unknown_name
 from weka_compact.text.arrays import text_bytes
-from weka_compact.text.keys import PADDING
+from weka_compact.text.keys import PADDING, ranges
 from weka_compact.text.scripts import Rewriting
 
 _EMOTICONS = [*map("".join, product(":;=", ("", "-", "'"), ")(][dpo/\\|*"))]
 _EMOTICONS += ["<3", "</3", "^^", "^_^", "^.^", "-_-", "-.-", ">_<", ">.<"]
 _STARTS_AN_EMOTICON = np.isin(np.arange(256), [ord(face[0]) for face in _EMOTICONS])
+
+
+class Cut(NamedTuple):
+    """Token i is `lengths[i]` bytes of the padded `text` from `starts[i]`. `offsets` has each
+    document's first token."""
+
+    text: np.ndarray
+    starts: np.ndarray
+    lengths: np.ndarray
+    offsets: np.ndarray
+
+    def spell(self, places: np.ndarray) -> pa.StringArray:
+        lengths = self.lengths.take(places)
+        text = self.text.take(ranges(self.starts.take(places), lengths))
+        offsets = np.append(0, lengths.cumsum()).astype(np.int32)
+        return pa.StringArray.from_buffers(len(places), pa.py_buffer(offsets), pa.py_buffer(text))
 
 
 @dataclass(frozen=True)
@@ -31,8 +48,7 @@ class Tokeniser:
     signs: bool = False
     social: bool = False
 
-    def cut(self, texts: pa.StringArray) -> tuple[np.ndarray, np.ndarray, np.ndarray, np.ndarray]:
-        """The padded bytes, each token's start and length, and each text's first token."""
+    def cut(self, texts: pa.StringArray) -> Cut:
         offsets, buffer = text_bytes(self.rewrite(texts))
         text = np.zeros(len(buffer) + len(PADDING), np.uint8)
         text[: len(buffer)] = np.frombuffer(buffer, np.uint8)
@@ -54,7 +70,7 @@ class Tokeniser:
         lengths = (kept[:-1] & apart[1:]).nonzero()[0]
         lengths -= starts
         lengths += 1
-        return text, starts, lengths, starts.searchsorted(offsets)
+        return Cut(text, starts, lengths, starts.searchsorted(offsets))
 
 
 def _join(apart: np.ndarray, starts: np.ndarray, length: int, offsets: np.ndarray) -> None:

@@ -3,7 +3,7 @@
 import operator
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass
-from functools import partial, reduce
+from functools import cached_property, partial, reduce
 from typing import Any, TypeVar
 
 import numpy as np
@@ -16,28 +16,46 @@ from weka_compact.parallel import Progress, in_order
 from weka_compact.text.counts import Analyser, Counts, joined, stack
 from weka_compact.text.sieve import OTHERS, SMALL_BYTES, Sieve, Sketch
 from weka_compact.text.terms import Register
+from weka_compact.text.tokens import PackedWords
 
 T = TypeVar("T")
 _AHEAD = 4  # chunks, which keep the threads busy while a block is tallied
 _CELLS_PER_TERM = 3
+_PACKED_BYTES = 160_000_000  # of text, whose words take less memory than it does
 
 
 @dataclass(frozen=True)
 class _Reader:
-    """One pass over one file, here or on a cluster."""
+    """One pass over one file, here or on a cluster. `packed` keeps words for the next pass."""
 
     analyser: Analyser
     threads: int | None
     progress: Progress
+    packed: dict[Examples, list[tuple[PackedWords, slice]]] | None = None
 
-    def chunks(self, examples: Examples, doing: str) -> Iterator[tuple[pa.StringArray, slice]]:
-        for texts, part in examples.file.chunks(examples.rows):
-            yield texts, part
-            self.progress(f"{doing} {examples.file.name}", part.stop, len(examples))
+    def _shown(
+        self, chunks: Iterator[tuple[T, slice]], doing: str, examples: Examples
+    ) -> Iterator[tuple[T, slice]]:
+        for chunk in chunks:
+            yield chunk
+            self.progress(f"{doing} {examples.file.name}", chunk[1].stop, len(examples))
 
     def sketch(self, text_bytes: int, examples: Examples) -> Sketch:
-        texts = (texts for texts, _ in self.chunks(examples, "Finding the common terms of"))
-        return Sketch.of(texts, self.analyser, text_bytes, self.threads)
+        sketch, register = Sketch(self.analyser.orders, text_bytes), Register()
+        keep = self.packed is not None and text_bytes <= _PACKED_BYTES
+
+        def add(chunk: tuple[pa.StringArray, slice]) -> tuple[PackedWords, slice] | None:
+            sketch.add(words := self.analyser.words(chunk[0]))
+            return (words.packed(register), chunk[1]) if keep else None
+
+        chunks = self._shown(
+            examples.file.chunks(examples.rows), "Finding the common terms of", examples
+        )
+        if (
+            packed := [*filter(None, in_order(add, chunks, self.threads))]
+        ) and self.packed is not None:
+            self.packed[examples] = packed
+        return sketch
 
     def _counted(
         self, register: Register, sieve: Sieve | None, examples: Examples
@@ -45,11 +63,15 @@ class _Reader:
         if sieve:
             register.add(OTHERS)
 
-        def count(chunk: tuple[pa.StringArray, slice]) -> tuple[Counts, slice]:
+        def count(chunk: tuple[pa.StringArray | PackedWords, slice]) -> tuple[Counts, slice]:
             passes = sieve.passes if sieve else None
             return self.analyser.count_into(register, chunk[0], passes), chunk[1]
 
-        return in_order(count, self.chunks(examples, "Counting"), self.threads, _AHEAD)
+        if packed := (self.packed or {}).pop(examples, None):
+            chunks: Iterator = (packed.pop(0) for _ in range(len(packed)))
+        else:
+            chunks = examples.file.chunks(examples.rows)
+        return in_order(count, self._shown(chunks, "Counting", examples), self.threads, _AHEAD)
 
     def tallied(
         self, features: Features, sieve: Sieve | None, file: tuple[Examples, np.ndarray]
@@ -86,11 +108,11 @@ class Counting:
     progress: Progress = quiet
     each_file: Each | None = None
 
-    @property
+    @cached_property
     def _reader(self) -> _Reader:
         if self.each_file:
             return _Reader(self.analyser, 1, quiet)
-        return _Reader(self.analyser, self.threads, self.progress)
+        return _Reader(self.analyser, self.threads, self.progress, {})
 
     def _each(self, work: Callable[[Any], T], items: Any) -> Iterator[T]:
         return iter((self.each_file or map)(work, items))
@@ -123,10 +145,16 @@ class Counting:
         size = sum(examples.file.text_bytes for examples in self.files)
         if size <= SMALL_BYTES or least(size * len(self.analyser.orders)) == 1:
             return count(None)[0]
-        sketch = reduce(operator.add, self._each(partial(self._reader.sketch, size), self.files))
+
+        def sketched() -> Sketch:
+            return reduce(operator.iadd, self._each(partial(self._reader.sketch, size), self.files))
+
+        sketch = sketched()
         guess = least(sketch.likely_pairs)
-        found, pairs = count(sketch.at_least(guess))
+        sieve = sketch.at_least(guess)
+        del sketch
+        found, pairs = count(sieve)
         if least(pairs) >= guess:
             return found
         del found  # the documents repeat their terms more than most do
-        return count(sketch.at_least(least(pairs)))[0]
+        return count(sketched().at_least(least(pairs)))[0]
