@@ -1,6 +1,7 @@
 """The `weka-compact` command. Commands import what they need, so that --help is instant."""
 
 import contextlib
+import ctypes
 import gc
 import io
 import os
@@ -30,6 +31,8 @@ from weka_compact.cli.command import CheckedCommand
 from weka_compact.cli.console import STANDARD_OUTPUT, say, warn
 from weka_compact.errors import WekaCompactError
 from weka_compact.storage import discard_unfinished, writing
+
+_M_ARENA_MAX = -8
 
 app = typer.Typer(
     no_args_is_help=True,
@@ -104,6 +107,10 @@ def _tune_process() -> None:
     # Once glibc has freed so large a block, it keeps smaller ones for reuse (see mallopt(3)), and
     # each chunk's arrays no longer need fresh pages from the system.
     bytes(30 << 20)
+    # With one pool for Arrow and NumPy on all threads, what one has freed serves the others.
+    if sys.platform == "linux" and (mallopt := getattr(ctypes.CDLL(None), "mallopt", None)):
+        os.environ.setdefault("ARROW_DEFAULT_MEMORY_POOL", "system")
+        mallopt(_M_ARENA_MAX, 1)
 
 
 def _end_by(number: int, _: object) -> None:

@@ -8,11 +8,14 @@ import numpy as np
 
 from weka_compact.bridge.learners import Learner
 from weka_compact.features.bag import Vocabulary
-from weka_compact.features.base import Encoder, Features, Matrix
+from weka_compact.features.base import Encoder, Features, Matrix, Scored
 from weka_compact.measures.splits import Fold
 from weka_compact.models.model import Fitted
 from weka_compact.models.predictor import Learnt
+from weka_compact.parallel import in_order
 from weka_compact.text.documents import Documents
+
+_MANY_CELLS = 2_000_000  # enough to be worth sharing out
 
 
 @dataclass(frozen=True)
@@ -44,10 +47,18 @@ class Supervised:
     least_squares: bool = False
     class_block: int = 0
 
-    def fit(self, sample: Documents, encoder: Encoder | None = None) -> Fitted:
+    def fit(self, sample: Documents, encoder: Encoder | None = None, threads: int = 1) -> Fitted:
         """Train on `sample`, in its order. Give the `encoder` if more documents were tallied."""
         encoder = encoder or self.features.fit(sample)
-        return self.fit_rows(encoder, encoder.transform_tallied(sample), sample.labels, sample)
+        if threads > 1 and isinstance(encoder, Scored) and sample.counts.matrix.nnz > _MANY_CELLS:
+            parts = np.array_split(np.arange(len(sample)), threads)
+            each = in_order(
+                lambda part: encoder.transform_tallied(sample.rows(part)), parts, threads
+            )
+            rows: Matrix = np.vstack(list(each))
+        else:
+            rows = encoder.transform_tallied(sample)
+        return self.fit_rows(encoder, rows, sample.labels, sample)
 
     def fit_rows(self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents) -> Fitted:
         """The one fit. `of` gives the classes."""

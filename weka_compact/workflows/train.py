@@ -8,7 +8,7 @@ from weka_compact.measures.splits import learner_sample, shuffled
 from weka_compact.models.coverage import median_words
 from weka_compact.models.model import Model
 from weka_compact.models.recipes import Recipe
-from weka_compact.parallel import Progress, interruptibly
+from weka_compact.parallel import Progress, cores, interruptibly
 from weka_compact.text.documents import Documents
 from weka_compact.workflows.counting import Counting
 from weka_compact.workflows.training_set import TrainingSet
@@ -55,4 +55,6 @@ def train(
         "seed": seed,
     }
     progress("Learning", 0, 0)
-    return interruptibly(lambda: method.fit(sample, encoder).model(analyser, about))
+    return interruptibly(
+        lambda: method.fit(sample, encoder, threads or cores()).model(analyser, about)
+    )
