@@ -6,10 +6,12 @@ import pickle
 
 import numpy as np
 import pytest
+from scipy.special import expit, logit
 from sklearn.base import clone
 
 from weka_compact import CompactClassifier, InputError
 from weka_compact.models import file
+from weka_compact.models.threshold import HeldOut
 
 
 def complaints(size, seed, share=0.1):
@@ -41,6 +43,12 @@ def test_the_goal_holds_on_new_documents(preset):
     assert 0.5 < np.mean(labels[careful.predict(texts) == "bad"] == "bad") < 0.7
     held = careful.threshold_["with"]
     assert held["found"] >= 0.6 * held["flagged"]
+
+
+def test_a_fold_that_is_too_sure_is_brought_to_the_whole_models_scale():
+    fold = HeldOut(np.zeros(2), expit(np.array([[-9.0, 9], [3, -3]])), spread=(1, 4))
+    assert logit(fold.on_scale((0, 2))[:, 1]) == pytest.approx([4, -2])
+    assert fold.on_scale(None) is fold.probabilities
 
 
 def test_copies_do_not_flatter_a_threshold():

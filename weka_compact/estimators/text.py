@@ -176,13 +176,14 @@ class CompactClassifier(_Parameters, TextClassifier):
             about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
             return method.fit(sample, method.features.fit(data)).model(recipe.analyser(), about)
 
-        def run(fold: Fold) -> np.ndarray:
-            return train(data.rows(fold.train)).predict(data.counts.rows(fold.test))[1]
+        def run(fold: Fold) -> tuple[Model, np.ndarray]:
+            model = train(data.rows(fold.train))
+            return model, model.predict(data.counts.rows(fold.test))[1]
 
         if goal:
             place, copies = goal.place(labels.task, data.labels), find_copies(chunks(texts))
-            found = held_out(place, data.labels, copies, numbers["seed"], run)
-            self.model_ = with_threshold(train(data), goal, place, *found)
+            found = held_out(goal, place, data.labels, copies, numbers["seed"], run)
+            self.model_ = with_threshold(train(data), goal, place, found)
         else:
             self.model_ = train(data)
         self.labels_ = labels

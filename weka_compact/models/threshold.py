@@ -6,11 +6,12 @@ trains on may have seen their own labels.
 
 import dataclasses
 import math
-from collections.abc import Callable, Mapping
+from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+from scipy.special import expit
 
 from weka_compact.errors import InputError
 from weka_compact.files.labels import Task
@@ -18,7 +19,10 @@ from weka_compact.files.words import listing
 from weka_compact.measures.detection import Curve, share_interval
 from weka_compact.measures.splits import Fold, grouped_folds
 from weka_compact.models.model import Model
+from weka_compact.models.predictor import WekaPredictor
 from weka_compact.text.copies import Copies
+
+Spread = tuple[float, float]  # the mean and deviation of a learner's log odds on its own rows
 
 FOLDS = 10
 FEWEST = 20  # documents behind a recall or a precision
@@ -87,12 +91,52 @@ def rarest(sizes: np.ndarray) -> int:
     return int(np.where(sizes, sizes, np.inf).argmin())
 
 
-def held_out(
-    place: int, labels: np.ndarray, copies: Copies, seed: int, run: Callable[[Fold], np.ndarray]
-) -> tuple[np.ndarray, np.ndarray]:
-    """Documents' labels and probabilities, from models that saw neither them nor their copies.
+@dataclass(frozen=True, eq=False)
+class HeldOut:
+    """One fold's test labels and probabilities, and the `spread` of the model that gave them."""
 
-    `run` trains on a fold's ascending training rows, and gives its test rows' probabilities.
+    truth: np.ndarray
+    probabilities: np.ndarray
+    spread: Spread | None
+
+    def on_scale(self, spread: Spread | None) -> np.ndarray:
+        """The probabilities as a model of another spread would give them.
+
+        A learner whose rows have seen their labels is too sure, and the more so the fewer they are.
+        A threshold from the folds' own probabilities would then be too low for the whole model.
+        """
+        if spread is None or self.spread is None:
+            return self.probabilities
+        (mean, deviation), (own_mean, own_deviation) = spread, self.spread
+        odds = mean + (_log_odds(self.probabilities) - own_mean) * deviation / own_deviation
+        return expit(np.column_stack([-odds, odds]))
+
+
+def _log_odds(probabilities: np.ndarray) -> np.ndarray:
+    return np.diff(np.log(probabilities.clip(1e-300)))[:, 0]
+
+
+def _spread(model: Model) -> Spread | None:
+    """Only a linear learner of two classes has one, and only if it gives real probabilities."""
+    learner = model.predictor
+    if len(model.classes) > 2 or not (isinstance(learner, WekaPredictor) and learner.plane(1, 0)):
+        return None
+    probabilities = learner.probabilities(learner.rows)
+    odds = _log_odds(probabilities)
+    return (odds.mean(), odds.std()) if probabilities.all() and odds.std() > 1e-6 else None
+
+
+def held_out(
+    goal: Goal,
+    place: int,
+    labels: np.ndarray,
+    copies: Copies,
+    seed: int,
+    run: Callable[[Fold], tuple[Model, np.ndarray]],
+) -> list[HeldOut]:
+    """Predictions by models that saw neither those documents nor their copies.
+
+    `run` gives the model of a fold's ascending training rows, and its test rows' probabilities.
     """
     from scipy.sparse.csgraph import connected_components
 
@@ -102,22 +146,23 @@ def held_out(
             f"A threshold needs at least {FEWEST} different texts of its class, and there are only "
             f"{distinct}, with their copies. Label more."
         )
-    truth, probabilities = [], []
+    found: list[HeldOut] = []
     for fold in grouped_folds(groups, FOLDS, 1, seed):
-        probabilities.append(run(Fold(np.sort(fold.train), fold.test)))
-        truth.append(labels[fold.test])
-        if np.count_nonzero(np.concatenate(truth) == place) >= ENOUGH:
+        model, probabilities = run(Fold(np.sort(fold.train), fold.test))
+        found.append(HeldOut(labels[fold.test], probabilities, _spread(model)))
+        del model  # a large one, which the next need not share memory with
+        if sum(np.count_nonzero(part.truth == place) for part in found) >= max(ENOUGH, goal.fewest):
             break
-    return np.concatenate(truth), np.concatenate(probabilities)
+    return found
 
 
-def with_threshold(
-    model: Model, goal: Goal, place: int, truth: np.ndarray, probabilities: np.ndarray
-) -> Model:
+def with_threshold(model: Model, goal: Goal, place: int, folds: Sequence[HeldOut]) -> Model:
     """The model under the threshold that meets the goal on held-out documents.
 
     `about["threshold"]` has what it did there, and what the model would have done without.
     """
+    spread, truth = _spread(model), np.concatenate([fold.truth for fold in folds])
+    probabilities = np.concatenate([fold.on_scale(spread) for fold in folds])
     wanted, name = truth == place, model.classes[place]
     curve = Curve.of(wanted, probabilities[:, place])
     at = (_for_precision if goal.recall is None else _for_recall)(curve, goal, name)

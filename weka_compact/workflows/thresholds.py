@@ -26,14 +26,14 @@ def train_for(
     """The model that `train` gives, under the threshold that meets the goal."""
     place, numbers = goal.place(training.task, training.labels), itertools.count(1)
 
-    def run(fold: Fold) -> np.ndarray:
+    def run(fold: Fold) -> tuple[Model, np.ndarray]:
         progress("Choosing a threshold, fold", next(numbers), FOLDS)
         kept = only(training.examples, fold.train)
         model = train(dataclasses.replace(training, examples=kept), quiet)
         parts = only(training.examples, fold.test)
         chunks = (texts for part in parts for texts, _ in part.file.chunks(part.rows))
         each = in_order(lambda t: model.predict(model.analyser.count_chunk(t))[1], chunks, threads)
-        return np.concatenate(list(each))
+        return model, np.concatenate(list(each))
 
-    found = held_out(place, training.labels, copies_in(training.examples), seed, run)
-    return with_threshold(train(training, progress), goal, place, *found)
+    found = held_out(goal, place, training.labels, copies_in(training.examples), seed, run)
+    return with_threshold(train(training, progress), goal, place, found)
