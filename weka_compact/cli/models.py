@@ -67,7 +67,12 @@ def predict(
     from weka_compact.workflows import predict as prediction
 
     check_outputs([csv_output(out, PREDICTIONS_FILE)], [model_file, file])
-    model, table = load(model_file).rated(rating), reading.open(file, live=True)
+    model = load(model_file).rated(rating)
+    if model.predictor.needs_java:
+        from weka_compact.bridge.warm_up import warm_up
+
+        warm_up(brief=True)
+    table = reading.open(file, live=True)
     if note := model.threshold_note():
         say(note)
     with progress(shown=not table.live and (out is not None or not sys.stdout.isatty())) as report:
