@@ -1,6 +1,7 @@
 """Writes a corpus as the plain CSV files that every contender reads, and prints their sizes."""
 
 import csv
+import hashlib
 import json
 from pathlib import Path
 
@@ -13,7 +14,7 @@ from weka_compact.files.labelled import LabelledFile, find_task, read_examples
 from weka_compact.files.options import Labelling, Reading
 from weka_compact.measures.splits import shuffled
 
-SMALLER = (2000, 10_000)
+SMALLER = (2000, 6000, 20_000)
 LARGEST_TEST = 10_000
 
 
@@ -32,14 +33,16 @@ def main(
     text: list[str] | None = None,
     label: str | None = None,
     ratings: bool = False,
+    documents: int | None = None,
 ) -> None:
-    """SOURCE is a corpus's name or a rated file. `tenfold` is resampled, for timing only."""
+    """SOURCE is a corpus's name or a rated file. --documents limits the training part."""
     texts, labels = _read(source, Reading(tuple(text or ()), label), ratings)
     test, train = np.split(shuffled(len(texts), seed=1), [min(LARGEST_TEST, len(texts) // 5)])
+    train = train[:documents]
     sizes = [size for size in SMALLER if size < len(train)] + [len(train)]
     parts = {
         "test": test,
-        "tenfold": np.random.RandomState(1).choice(train, 10 * len(train)),
+        "one": test[:1],
         **{str(size): train[:size] for size in sizes},
     }
     for name, rows in parts.items():
@@ -47,7 +50,9 @@ def main(
             writer = csv.writer(file)
             writer.writerow(["label", "text"])
             writer.writerows((labels[row], texts[row]) for row in rows)
-    print(json.dumps({"sizes": sizes, "test": labels[test].tolist()}))
+    with (folder / f"{len(train)}.csv").open("rb") as whole:
+        digest = hashlib.file_digest(whole, "sha256").hexdigest()
+    print(json.dumps({"sizes": sizes, "digest": digest, "test": labels[test].tolist()}))
 
 
 if __name__ == "__main__":

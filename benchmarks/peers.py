@@ -2,11 +2,12 @@
 
 As a program, it is one peer's whole process:
 
-    python -m benchmarks.peers train NAME TRAIN.csv MODEL
+    python -m benchmarks.peers train NAME TRAIN.csv MODEL [SETTINGS as JSON]
     python -m benchmarks.peers predict NAME MODEL TEST.csv OUT.csv
 """
 
 import csv
+import json
 import sys
 from collections.abc import Sequence
 from pathlib import Path
@@ -70,16 +71,23 @@ def read(path: str | Path) -> tuple[Texts, np.ndarray]:
     return [row[1] for row in rows], np.array([int(row[0]) for row in rows])
 
 
-def main(action: str, name: str, *paths: str) -> None:
-    peer = PEERS[name]()
-    if action == "train":
-        peer.fit(*read(paths[0]))
-        peer.save(Path(paths[1]))
-        return
-    peer.load(Path(paths[0]))
-    predicted = peer.predict(read(paths[1])[0])
-    Path(paths[2]).write_text("prediction\n" + "".join(f"{label}\n" for label in predicted))
+def make(name: str, settings: dict[str, Any]) -> Any:
+    """JSON has lists where scikit-learn wants tuples."""
+    return PEERS[name](**{k: tuple(v) if isinstance(v, list) else v for k, v in settings.items()})
+
+
+def train(name: str, file: str, model: str, settings: str = "{}") -> None:
+    peer = make(name, json.loads(settings))
+    peer.fit(*read(file))
+    peer.save(Path(model))
+
+
+def predict(name: str, model: str, file: str, out: str) -> None:
+    peer = make(name, {})
+    peer.load(Path(model))
+    predicted = peer.predict(read(file)[0])
+    Path(out).write_text("prediction\n" + "".join(f"{label}\n" for label in predicted))
 
 
 if __name__ == "__main__":
-    main(*sys.argv[1:])
+    {"train": train, "predict": predict}[sys.argv[1]](*sys.argv[2:])

@@ -1,11 +1,13 @@
 """The time and peak memory of whole processes."""
 
+import json
 import os
 import subprocess
 import sys
 import tempfile
 import time
 from dataclasses import dataclass
+from typing import Any
 
 from weka_compact.errors import WekaCompactError
 
@@ -16,6 +18,7 @@ class Cost:
 
     seconds: float
     megabytes: float
+    cpu_seconds: float
     times: tuple[float, ...]
 
     def spread(self) -> str:
@@ -32,23 +35,31 @@ def in_turns(commands: dict[str, list[str]], runs: int) -> dict[str, Cost]:
     costs = {}
     for name in commands:
         measured = sorted(turn[name] for turn in rounds)
-        costs[name] = Cost(*measured[runs // 2], tuple(seconds for seconds, _ in measured))
+        costs[name] = Cost(*measured[runs // 2], tuple(seconds for seconds, *_ in measured))
     return costs
 
 
 def once(command: list[str]) -> Cost:
-    seconds, megabytes = _measure(command)
-    return Cost(seconds, megabytes, (seconds,))
+    return in_turns({"": command}, 1)[""]
 
 
-def _measure(command: list[str]) -> tuple[float, float]:
+def answer(command: list[str]) -> Any:
+    """The JSON that a command prints."""
+    done = subprocess.run(command, stdout=subprocess.PIPE, check=False)
+    if done.returncode:
+        raise WekaCompactError(f"`{' '.join(command)}` failed.")
+    return json.loads(done.stdout)
+
+
+def _measure(command: list[str]) -> tuple[float, float, float]:
     with tempfile.TemporaryFile("w+") as log:
         started = time.perf_counter()
         # Held to the end: a discarded Popen reaps a quick child before `wait4` can.
-        with subprocess.Popen(command, stderr=log) as process:
+        with subprocess.Popen(command, stdout=subprocess.DEVNULL, stderr=log) as process:
             _, status, usage = os.wait4(process.pid, 0)
         seconds = time.perf_counter() - started
         if status:
             log.seek(0)
             raise WekaCompactError(f"`{' '.join(command)}` failed: {log.read()}")
-    return seconds, usage.ru_maxrss / (1e6 if sys.platform == "darwin" else 1e3)
+    megabytes = usage.ru_maxrss * (1 if sys.platform == "darwin" else 1024) / 1e6
+    return seconds, megabytes, usage.ru_utime + usage.ru_stime

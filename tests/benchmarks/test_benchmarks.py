@@ -8,7 +8,12 @@ from pathlib import Path
 
 import pytest
 
-from benchmarks.processes import in_turns
+from benchmarks import made_up, tuning
+from benchmarks.bench import Trained
+from benchmarks.curves import at_equal_accuracy
+from benchmarks.kept import Kept, digest
+from benchmarks.outcome import Target
+from benchmarks.processes import Cost, in_turns
 from weka_compact import WekaCompactError
 
 
@@ -30,15 +35,11 @@ def test_a_rated_file_is_split_with_no_test_row_in_training(
     file = table_file(list("abcd"), [[r["stars"], 1, r["text"], r["text"][::-1]] for r in reviews])
     columns = "--label", "a", "--text", "c"
     facts = json.loads(module("benchmarks.corpus_files", file, tmp_path, *columns, *options))
-    test, train, tenfold = (
-        rows(tmp_path / f"{name}.csv") for name in ("test", facts["sizes"][-1], "tenfold")
-    )
+    test, train = (rows(tmp_path / f"{name}.csv") for name in ("test", facts["sizes"][-1]))
     kept = [r["text"] for r in reviews if options or r["stars"] != "3"]
     assert sorted(text for _, text in test + train) == sorted(kept)
     assert {label for label, _ in train} == set(labels)
     assert [int(label) for label, _ in test] == facts["test"]
-    assert len(tenfold) == 10 * len(train)
-    assert set(tenfold) <= set(train)
 
 
 def test_commands_take_turns_and_the_median_run_is_reported(tmp_path):
@@ -53,3 +54,78 @@ def test_commands_take_turns_and_the_median_run_is_reported(tmp_path):
 def test_a_command_that_fails_gets_no_time():
     with pytest.raises(WekaCompactError, match="failed: broken"):
         in_turns({"a": ["sh", "-c", "echo broken >&2; exit 1"]}, 1)
+
+
+@pytest.fixture
+def plain(reviews, table_file):
+    return table_file(["label", "text"], [[int(r["stars"] > "3"), r["text"]] for r in reviews])
+
+
+def test_a_step_is_measured_again_only_when_the_code_has_changed(tmp_path):
+    code, numbers = tmp_path / "code", iter(range(9))
+    code.mkdir()
+
+    def measured(text, fresh=False):
+        (code / "a.py").write_text(text)
+        return Kept(tmp_path / "kept.json", fresh).step("one", digest([code]), numbers.__next__)
+
+    assert [measured("a"), measured("a"), measured("b"), measured("b", fresh=True)] == [0, 0, 1, 2]
+
+
+def test_made_up_documents_are_seeded_and_keep_bringing_new_words(plain, tmp_path, capsys):
+    for name in "ab":
+        made_up.growing(plain, tmp_path / name, [2000, 4000, 6000])
+    facts = json.loads(capsys.readouterr().out.splitlines()[0])
+    data = (tmp_path / "a").read_bytes()
+    assert data == (tmp_path / "b").read_bytes()
+    known, counts = {word for _, text in rows(plain) for word in text.split(" ")}, []
+    for fact in facts:
+        (tmp_path / "b").write_bytes(data[: fact["bytes"]])
+        made = rows(tmp_path / "b")
+        counts.append(len({word for _, text in made for word in text.split(" ")} - known))
+        assert (len(made), counts[-1]) == (fact["documents"], fact["coined"])
+    assert counts[2] - counts[1] > counts[0] / 2
+
+
+def test_the_search_chooses_on_rows_that_it_did_not_fit(table_file):
+    pairs = table_file(["label", "text"], [[0, "not good"], [1, "good not"]] * 50)
+    found = tuning.search(pairs, {"tfidf": [{}, {"c": 2}, {"ngram_range": [1, 2]}]})
+    assert found["best"] == {"tfidf": {"ngram_range": [1, 2]}}
+    # Only a model that had seen these texts could know their labels.
+    unique = table_file(["label", "text"], [[n % 2, f"word{n}"] for n in range(100)])
+    assert tuning.search(unique, {"tfidf": [{}, {"c": 2}]})["scores"]["tfidf"][1] == ({"c": 2}, 0.5)
+
+
+def test_speed_is_compared_at_the_first_point_that_is_as_accurate():
+    def curve(*points):
+        return {n: Trained(Cost(s, 0, 0, (s,)), accuracy, 0) for n, s, accuracy in points}
+
+    curves = {
+        "plus": curve((10, 1, 0.8), (20, 2, 0.9), (40, 4, 0.95)),
+        "slow": curve((10, 3, 0.7), (40, 10, 0.85)),
+        "best": curve((40, 50, 0.96)),
+    }
+    assert [row[4:] for row in at_equal_accuracy(curves).rows] == [
+        ["20", "2.00", "5.00"],
+        ["not reached", "", ""],
+    ]
+
+
+def test_a_target_is_met_missed_or_not_measured():
+    verdicts = [Target("", value, "at least", 2).row()[-1] for value in (2, 1.999, None)]
+    assert verdicts == ["met", "MISSED", "needs --before"]
+
+
+def test_a_part_saves_its_tables_and_times_the_older_checkout(sample_file, tmp_path):
+    older = tmp_path / "older" / "weka_compact"
+    older.mkdir(parents=True)
+    (older / "__init__.py").touch()
+    (older / "__main__.py").write_text(f"open({str(tmp_path / 'log')!r}, 'a').write('ran')")
+    options = "--file", sample_file, "--before", older.parent, "--out", tmp_path, "--part=evaluate"
+    printed = module("benchmarks.speed", *options)
+    assert module("benchmarks.speed", *options) == printed
+    assert (tmp_path / "log").read_text() == "ran"
+    with (tmp_path / "evaluate.csv").open() as file:
+        assert [row["code"] for row in csv.DictReader(file)] == ["now", "before"]
+    for text in (printed, *((tmp_path / name).read_text() for name in ("bench.md", "targets.csv"))):
+        assert "evaluate: times its memory before" in text

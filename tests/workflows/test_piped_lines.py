@@ -151,3 +151,11 @@ def test_only_a_pipe_with_no_separator_is_read_as_it_arrives(monkeypatch, tmp_pa
             assert (table.live, texts(table)[1]) == (live, ["one"])
     (tmp_path / "lines").write_text("one\n")
     assert not open_table(tmp_path / "lines", separator="none", live=True).live
+
+
+def test_a_model_that_needs_no_java_imports_none_of_it(model):
+    asked = [sys.executable, "-X", "importtime", *command("predict", model)[1:]]
+    done = subprocess.run(asked, input="text\ngood\n", capture_output=True, text=True, check=True)
+    imported = {line.rpartition("|")[2].strip() for line in done.stderr.splitlines()}
+    assert "pyarrow" in imported
+    assert imported.isdisjoint({"jpype", "pandas", "sklearn", "matplotlib", "scipy.stats"})
