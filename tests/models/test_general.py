@@ -176,3 +176,31 @@ def test_a_lexicon_whose_parts_do_not_fit_is_damage(tmp_path):
     file.save(dataclasses.replace(model, encoder=short), tmp_path / "m")
     with pytest.raises(InputError, match="is damaged"):
         file.load(tmp_path / "m")
+
+
+def test_a_few_ratings_beat_plus_by_far(reviews):
+    rows = [reviews[at] for at in np.random.RandomState(0).permutation(len(reviews))]
+    texts, stars = [row["text"] for row in rows], np.array([int(row["stars"]) for row in rows])
+    ours, plus = (
+        np.mean(
+            (
+                CompactClassifier(preset=p).fit(texts[:30], stars[:30]).predict(texts[30:])
+                - stars[30:]
+            )
+            ** 2
+        )
+        for p in ("general", "plus")
+    )
+    assert ours < min(plus, stars.var()) / 2
+
+
+def test_a_topic_that_goes_with_sentiment_gets_no_anchors(sample):
+    texts, positive = sample
+    topic = positive ^ (np.arange(len(texts)) % 5 == 0)
+    texts = [
+        f"{text} {('By post.', 'In store.')[t]}"
+        for text, t in zip(texts, topic.tolist(), strict=True)
+    ]
+    model = CompactClassifier(preset="general").fit(texts[:150], topic[:150])
+    assert (model.model_.encoder.direction, len(model.model_.predictor.labels)) == (1, 150)
+    assert model.score(texts[150:], topic[150:]) > 0.9

@@ -12,6 +12,8 @@ from weka_compact.bridge.learners import Learner
 from weka_compact.errors import InputError
 from weka_compact.features.base import Encoder, Matrix
 from weka_compact.features.general import NAMES, General, GeneralLexicon, GeneralPlus
+from weka_compact.features.plus import ORDERS
+from weka_compact.measures.quality import correlation
 from weka_compact.measures.splits import Fold
 from weka_compact.models import file
 from weka_compact.models.methods import Outcome, Supervised
@@ -26,9 +28,11 @@ CLASSES = ("negative", "positive")
 
 _ANCHORING = 100_000  # anchor rows × labels
 _UNANCHORED = 2000  # labels
+_SETTLED = 200  # labels
 _PRIOR = {1: 0.67, -1: 0.03, 0: 0.3}  # of each direction; labels are usually put in rising order
 _TO_DOUBT = 20  # labels; fewer teach so little that the lexicon is the better bet on any task
 _SLOPES = np.array([0.5, 1.0])
+_GOLDEN = (5**0.5 - 1) / 2
 _SHIFTS = np.linspace(-3, 3, 13)
 
 
@@ -112,17 +116,40 @@ class Anchored(Supervised):
         if not len(encoder.general.terms) or not (classes == 2 or of.ordered):
             return super().fit_rows(encoder, rows, labels, of)
         own, general = np.hsplit(rows, [-len(NAMES)])
-        way = direction(
-            self.ready.log_odds(general), labels > (0 if classes == 2 else labels.mean())
-        )
+        log_odds = self.ready.log_odds(general)
+        way = direction(log_odds, labels > (0 if classes == 2 else labels.mean()))
         encoder = dataclasses.replace(encoder, direction=way)
         # More documents may have scored plus's terms than the learner gets.
         known = max(len(labels), int(encoder.plus.tally[0].max(initial=0)))
-        if way and classes == 2 and known < _UNANCHORED:
-            anchors = self.ready.anchors(_ANCHORING // known - _ANCHORING // _UNANCHORED)
+        anchors = self.ready.anchors(max(_ANCHORING // known - _ANCHORING // _UNANCHORED, 0))
+        if way and len(anchors) and not _outgrown(way * log_odds, own, labels):
             places = np.arange(len(anchors))
+            if classes == 2:
+                added = (places + (way < 0)) % 2
+            else:
+                added = _likely_ratings(way * self.ready.log_odds(anchors), way * log_odds, labels)
             # Plus's features of one of the user's rows go to an anchor of each side. They then say
-            # nothing of an anchor's label, and keep the spread by which WEKA scales them.
-            rows = np.vstack([rows, np.hstack([own[places // 2 % len(own)], anchors])])
-            labels = np.append(labels, (places + (way < 0)) % 2)
+            # nothing of an anchor's label, which holds their weights near 0, the more so the wider
+            # they spread. After a few labels, new texts fall far outside the training rows' range.
+            middle = own.mean(axis=0)
+            spread = middle + (own - middle) * max(_SETTLED / known, 1)
+            rows = np.vstack([rows, np.hstack([spread[places // 2 % len(own)], anchors])])
+            labels = np.append(labels, added)
         return super().fit_rows(encoder, rows, labels, of)
+
+
+def _outgrown(log_odds: np.ndarray, plus: np.ndarray, labels: np.ndarray) -> bool:
+    """Whether plus's summed scores already follow the labels more closely than the lexicon does,
+    as on a topic that merely goes with sentiment. Anchors would then hold the learner back."""
+    lean = plus[:, : len(ORDERS)].sum(axis=1)
+    return len(labels) >= _TO_DOUBT and correlation(labels, lean) > correlation(labels, log_odds)
+
+
+def _likely_ratings(log_odds: np.ndarray, of_rated: np.ndarray, ratings: np.ndarray) -> np.ndarray:
+    """Ratings for anchors, which have only sides. Log odds with logistic noise are cut into steps,
+    at the places that give the rated documents their own shares of each rating."""
+    chances = (np.arange(1, len(log_odds) + 1) * _GOLDEN) % 1  # spread more evenly than at random
+    noise = np.log(chances / (1 - chances))
+    steps, sizes = np.unique(ratings, return_counts=True)
+    cuts = np.quantile(of_rated[:, None] + noise, sizes.cumsum()[:-1] / len(ratings))
+    return steps[cuts.searchsorted(log_odds + noise)]
