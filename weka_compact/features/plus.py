@@ -14,7 +14,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from functools import cached_property, reduce
-from itertools import pairwise, starmap
+from itertools import starmap
 
 import numpy as np
 import pyarrow as pa
@@ -22,7 +22,7 @@ import scipy.sparse as sp
 
 from weka_compact.errors import InputError
 from weka_compact.features.base import Features, Scored
-from weka_compact.text.counts import Counts
+from weka_compact.text.counts import Counts, row_blocks
 from weka_compact.text.documents import Documents
 from weka_compact.text.sieve import OTHERS
 from weka_compact.text.terms import Terms
@@ -35,7 +35,7 @@ REACH = 2.5  # the outermost bins' centres
 # by subtraction is then untouched by its test labels, and no result depends on chunk boundaries.
 _UNIT = 2**20
 _CELLS_AT_ONCE = 60_000
-_TALLIED_AT_ONCE = 4_000_000  # cells
+_TALLIED_AT_ONCE = 2_000_000  # cells
 
 
 def _targets(data: Documents) -> np.ndarray:
@@ -43,15 +43,6 @@ def _targets(data: Documents) -> np.ndarray:
     if data.ordered or classes == 2:
         return data.labels[:, None] / (classes - 1)
     return np.eye(classes)[data.labels]
-
-
-def _blocks(starts: np.ndarray, cells: int) -> Iterator[tuple[slice, slice]]:
-    """The rows and the cells of each block of about so many cells; always at least one block."""
-    inner = (
-        starts.searchsorted(range(cells, starts[-1], cells)).tolist() if starts[-1] > cells else ()
-    )
-    cuts = [0, *sorted({*inner} - {len(starts) - 1}), len(starts) - 1]
-    return ((slice(a, b), slice(int(starts[a]), int(starts[b]))) for a, b in pairwise(cuts))
 
 
 def _bins(targets: int) -> int:
@@ -86,12 +77,12 @@ class Plus(Features):
         counts, shares = data.counts, self.shares(data)
         m = counts.matrix
 
-        def of_block(rows: slice, cells: slice) -> np.ndarray:
-            columns, starts = m.indices[cells], m.indptr[rows.start : rows.stop + 1] - cells.start
+        def of_block(rows: slice, cells: slice, starts: np.ndarray) -> np.ndarray:
+            columns = m.indices[cells]
             held = np.ones(len(columns), np.int64), columns, starts
             return sp.csc_array(held, (m.shape[1], len(starts) - 1)) @ shares[rows]
 
-        tally = reduce(operator.iadd, starmap(of_block, _blocks(m.indptr, _TALLIED_AT_ONCE)))
+        tally = reduce(operator.iadd, starmap(of_block, row_blocks(m, _TALLIED_AT_ONCE)))
         if counts.unlisted is not None:
             tally[counts.terms.keys == OTHERS.keys[0]] = counts.unlisted[:, 0] @ shares
         return tally.T
@@ -107,19 +98,18 @@ class Plus(Features):
         least = 1 + int(np.argmax(with_at_least[1:] <= MAX_TERMS))
         least = max(least, self.least_documents(int(documents)))
         kept = np.flatnonzero(evidence >= least)
-        kept = kept[
-            np.argsort(-tally[0, kept], kind="stable")
-        ]  # which packs small and looks up fast
-        index = terms.take(kept).detached()
+        # The commonest come first, which packs small and keeps them together in the cache.
+        kept = kept[np.argsort(-tally[0, kept], kind="stable")]
+        spelt = terms.take(kept).spelt()
         lexicon = PlusLexicon(
             self,
-            index.spelt(),
+            spelt,
             np.ascontiguousarray(tally[:, kept]),
             (np.array(towards) / weight).clip(1e-6, 1 - 1e-6),
             float(self.smoothing * weight / documents),
             (least, least, max(least, 2)),
         )
-        vars(lexicon)["index"] = index  # its keys are known already
+        vars(lexicon)["index"] = Terms.of(spelt, terms.keys[kept])  # its keys are known already
         return lexicon
 
 
@@ -178,8 +168,8 @@ class PlusLexicon(Scored):
             needed = np.array(self.least_documents).take(self._order_of) + 1
             found = np.where(np.append(self.tally[0] >= needed, False).take(found), found, -1)
         features = np.empty((len(counts), len(self.priors), 2 * len(ORDERS) + bins))
-        for rows, cells in _blocks(m.indptr, _CELLS_AT_ONCE):
-            terms, ends = m.indices[cells], m.indptr[rows.start : rows.stop + 1] - cells.start
+        for rows, cells, ends in row_blocks(m, _CELLS_AT_ONCE):
+            terms = m.indices[cells]
             if found is not None:
                 known = ((terms := found.take(terms)) >= 0).nonzero()[0]
                 terms, ends = terms.take(known), known.searchsorted(ends)

@@ -5,7 +5,7 @@ three words are in the other, as when a sentence or a heading is added. Runs tha
 say nothing of copying, so they are left out, which also bounds the work that each run can cause.
 """
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -21,6 +21,7 @@ CONTAINED = 0.8
 COMMON = 30  # texts
 TELLING = 6  # runs; a shorter text turns up inside an unrelated one by chance
 _BLOCK = 2000  # texts whose overlaps are found at once
+_KEYS_AT_ONCE, _MOST_RANGE_BITS = 500_000, 7
 
 
 @dataclass(frozen=True, eq=False)
@@ -50,15 +51,32 @@ def find_copies(chunks: Iterable[pa.StringArray], threads: int | None = None) ->
     _, firsts, group = np.unique(bags, return_index=True, return_inverse=True)
     first, size = firsts[group], len(bags)
     bits = np.uint64(size.bit_length())
-    keys, start = [], 0
-    while parts:  # a key is a run's hash, with its text's number in the low bits
-        _, counts, runs = parts.pop(0)
-        texts = np.repeat(np.arange(start, start + len(counts), dtype=np.uint64), counts)
-        keys.append((runs << bits | texts)[first[texts] == texts])
-        start += len(counts)
-    joined = np.concatenate(keys)
+
+    def keys_of(chunk: tuple[int, tuple[np.ndarray, ...]]) -> np.ndarray:
+        """A key is a run's hash, with its text's number in the low bits."""
+        start, (_, counts, runs) = chunk
+        texts = np.arange(start, start + len(counts))
+        keys = runs << bits | texts.astype(np.uint64).repeat(counts)
+        return np.sort(keys[(first[texts] == texts).repeat(counts)])
+
+    starts = np.cumsum([0, *(len(part[0]) for part in parts[:-1])])
+    keys = list(in_order(keys_of, ((start, parts.pop(0)) for start in starts), threads))
+    ranges = in_order(lambda some: _runs_by_text(some, bits, size), _by_range(keys), threads)
+    shared, uncommon, every = [], np.zeros(size, int), np.zeros(size, int)
+    for runs in ranges:
+        shared.append(runs.shared)
+        uncommon += runs.uncommon
+        every += runs.every
     keys.clear()
-    return Copies(first, _near(_runs_by_text(joined, bits, size)))
+    return Copies(first, _near(_Runs(sp.vstack(shared, "csr"), uncommon, every), threads))
+
+
+def _by_range(keys: list[np.ndarray]) -> Iterator[np.ndarray]:
+    """The chunks' ascending keys, a range at a time, so that the work on them needs little room."""
+    bits = min((sum(map(len, keys)) // _KEYS_AT_ONCE).bit_length(), _MOST_RANGE_BITS)
+    edges = np.array([n << (64 - bits) for n in range(1, 1 << bits)], np.uint64)
+    pieces = [np.split(own, own.searchsorted(edges)) for own in keys]
+    return map(np.concatenate, zip(*pieces, strict=True))
 
 
 def _sums(values: np.ndarray, offsets: np.ndarray) -> np.ndarray:
@@ -97,17 +115,20 @@ def _runs_by_text(keys: np.ndarray, bits: np.uint64, size: int) -> _Runs:
     return _Runs(matrix, np.bincount(uncommon, minlength=size), np.bincount(texts, minlength=size))
 
 
-def _near(runs: _Runs) -> sp.csr_array:
+def _near(runs: _Runs, threads: int | None) -> sp.csr_array:
     by_text, sizes = runs.shared.T.tocsr(), runs.uncommon
     suspects = np.flatnonzero((np.diff(by_text.indptr) >= CONTAINED * sizes) & (sizes > 0))
-    pairs = [np.zeros((2, 0), int)]
-    for start in range(0, len(suspects), _BLOCK):
+
+    def pairs(start: int) -> np.ndarray:
         block = suspects[start : start + _BLOCK]
         overlap = (by_text[block] @ runs.shared).tocoo()
         inner, outer, both = block[overlap.row], overlap.col, overlap.data
         alike = (2 * both >= runs.every[inner]) & (sizes[outer] <= 2 * sizes[inner] + 2)
         near = (both >= CONTAINED * sizes[inner]) & ((both >= TELLING) | alike) & (inner != outer)
-        pairs.append(np.array([inner[near], outer[near]]))
-    a, b = np.hstack(pairs)
+        return np.array([inner[near], outer[near]])
+
+    a, b = np.hstack(
+        [np.zeros((2, 0), int), *in_order(pairs, range(0, len(suspects), _BLOCK), threads)]
+    )
     links = np.ones(2 * len(a), np.int32), (np.append(a, b), np.append(b, a))
     return sp.csr_array(links, shape=(len(sizes), len(sizes)))

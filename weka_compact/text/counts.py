@@ -74,6 +74,8 @@ class Counts:
         """The same documents, as if they had only `terms`, which become the columns."""
         if terms is self.terms:
             return Counts(self.matrix, terms)
+        if not len(terms):
+            return Counts(sp.csr_array((len(self), 0), dtype=self.matrix.dtype), terms)
         columns = terms.find(self.terms).take(self.matrix.indices)
         kept = (columns >= 0).nonzero()[0]
         starts = kept.searchsorted(self.matrix.indptr).astype(self.matrix.indptr.dtype)
@@ -81,13 +83,26 @@ class Counts:
         return Counts(sp.csr_array(parts, shape=(len(self), len(terms))), terms)
 
 
-class Stack:
-    """Gathers the documents of many counts, in order, over the terms of a register."""
+def row_blocks(matrix: sp.csr_array, most: int) -> Iterator[tuple[slice, slice, np.ndarray]]:
+    """Runs of rows with about so many cells, and always at least one run: its rows, its cells, and
+    where each row starts among those."""
+    starts, size = matrix.indptr, matrix.shape[0]
+    inner = starts.searchsorted(range(most, matrix.nnz, most)).tolist() if matrix.nnz > most else []
+    for a, b in pairwise([0, *sorted(set(inner) - {size}), size]):
+        yield slice(a, b), slice(starts[a], starts[b]), starts[a : b + 1] - starts[a]
 
-    def __init__(self, register: Register | None = None) -> None:
+
+class Stack:
+    """Gathers the documents of many counts, in order, over the terms of a register.
+
+    A smaller `kind` of number saves memory, and stops each count at its largest value.
+    """
+
+    def __init__(self, register: Register | None = None, kind: type = np.int32) -> None:
         self.register = register or Register()
         self._lengths, self._unlisted = [np.zeros(1, np.int32)], [np.zeros((0, 2), np.int64)]
-        self._data, self._columns, self.cells = np.zeros(0, np.int32), np.zeros(0, np.int32), 0
+        self._data: np.ndarray = np.zeros(0, kind)
+        self._columns, self.cells = np.zeros(0, np.int32), 0
 
     def add(self, part: Counts) -> np.ndarray:
         """Returns the number of each of its terms."""
@@ -97,7 +112,8 @@ class Stack:
         filled = slice(self.cells, self.cells + m.nnz)
         if filled.stop > len(self._data):
             self._resize(filled.stop + filled.start // 8)
-        self._data[filled], self.cells = m.data, filled.stop
+        self._data[filled] = m.data.clip(max=np.iinfo(self._data.dtype).max)
+        self.cells = filled.stop
         self._columns[filled] = m.indices if ours else numbers.take(m.indices)
         self._lengths.append(np.diff(m.indptr))
         unlisted = part.unlisted
@@ -124,8 +140,10 @@ class Stack:
         return Counts(matrix, terms, unlisted if unlisted.any() else None), positions
 
 
-def stack(parts: Iterable[Counts], register: Register | None = None) -> Counts:
-    gathered = Stack(register)
+def stack(
+    parts: Iterable[Counts], register: Register | None = None, kind: type = np.int32
+) -> Counts:
+    gathered = Stack(register, kind)
     for part in parts:
         gathered.add(part)
     return gathered.finish()[0]

@@ -7,7 +7,7 @@ from functools import cached_property
 
 import numpy as np
 
-from weka_compact.text.counts import Counts, stack
+from weka_compact.text.counts import Counts, row_blocks, stack
 
 
 @dataclass(frozen=True, eq=False)
@@ -47,8 +47,10 @@ class Documents:
         for part in (matrix.indptr, *labels):
             digest.update(np.ascontiguousarray(part, "<i4").data)
         # The order of a row's cells can differ between runs, so each row is summed.
-        for rows in np.array_split(np.arange(len(self)), 1 + (matrix.nnz >> 22)):
-            sums = matrix[rows].astype(np.uint64) @ self.counts.terms.keys
+        for _, cells, starts in row_blocks(matrix, 1 << 17):
+            keys = self.counts.terms.keys.take(matrix.indices[cells])
+            keys *= matrix.data[cells].astype(np.uint64)
+            sums = np.add.reduceat(keys, starts[:-1][starts[:-1] < starts[1:]])
             digest.update(sums.astype("<u8").data)
         digest.update(self.counts.distinct().astype("<i4").data)
         return digest.hexdigest()[:16]

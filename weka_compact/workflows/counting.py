@@ -95,7 +95,7 @@ class _Reader:
     def counts(self, sieve: Sieve | None, files: Sequence[Examples]) -> Counts:
         register = Register()
         parts = (counts for each in files for counts, _ in self._counted(register, sieve, each))
-        return stack(parts, register)
+        return stack(parts, register, np.uint8 if sieve else np.int32)  # plus reads only presence
 
 
 @dataclass(frozen=True)

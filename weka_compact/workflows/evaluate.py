@@ -29,7 +29,7 @@ from weka_compact.workflows.training_set import TrainingSet, sampling_note
 
 _SURELY = 0.85
 _PHRASES = "plus", "general"
-_PLUS_BYTES = 45  # of memory for each byte of text, as measured on the hotel reviews
+_PLUS_BYTES = 8  # of memory for each byte of text, as measured on the hotel reviews
 
 
 @dataclass(frozen=True, eq=False)
@@ -118,6 +118,7 @@ def evaluate(
 ) -> Evaluation:
     """A method that cannot run stops it."""
     results, rankings, training = {}, {}, dataset.training
+    copies = copies_in(training.parts) if may_repeat else None  # before the counts fill the memory
     with folder.filling([study]) if folder else nullcontext():
         for result, table in run_study(study, dataset.runner):
             if table is not None:
@@ -145,7 +146,7 @@ def evaluate(
     encoder = main.recipe.method().features.fit(data.documents, scoring)
     warnings = [
         training.imbalance(),
-        copies_warning(copies_in(training.parts), splits) if may_repeat else None,
+        copies_warning(copies, splits) if copies else None,
         seen_by_lexicon(training.parts) if study.baseline == "general" else None,
         mostly_unknown(*known_words(encoder, data.documents.counts.rows(fold.test))),
     ]
