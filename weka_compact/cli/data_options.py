@@ -171,10 +171,20 @@ class Learning:
         """Start Java in the background. `once` says that there is a single fit to come."""
         from weka_compact.bridge.warm_up import warm_up
 
-        quick = (
-            self.learner is None and self.learner_rows is None and self.preset in (None, "thesis")
-        )
-        warm_up(self.learner or "smo", brief=once and quick)
+        if not self._logistic(once):
+            quick = self.learner is None and self.learner_rows is None
+            warm_up(self.learner or "smo", brief=once and quick)
+
+    def start_java_for(self, classes: int, once: bool) -> None:
+        """What `start_java` put off: a Logistic repays the optimising compiler on many classes."""
+        from weka_compact.bridge.warm_up import warm_up
+
+        if self._logistic(once):
+            warm_up("logistic", brief=classes <= 5)
+
+    def _logistic(self, once: bool) -> bool:
+        usual = self.learner is None and self.learner_rows is None
+        return once and usual and self.preset not in (None, "thesis")
 
     @property
     def rows(self) -> int:

@@ -42,7 +42,8 @@ def train(
     learning: data_options.Learning,
 ) -> None:
     """Train a model on labelled text, and save it."""
-    learning.start_java(once=recall is None and precision is None)
+    once = recall is None and precision is None
+    learning.start_java(once)
     from weka_compact.files.labelled import HOLD_BYTES, open_labelled
     from weka_compact.models.file import MODEL_FILE, save
     from weka_compact.models.threshold import Goal, costs
@@ -57,6 +58,7 @@ def train(
         each_file = cluster.map if cluster else None
         opened = open_labelled(files, reading, 0 if cluster else HOLD_BYTES, each_file)
         training, recipe = learning.prepare(opened, labelling)
+        learning.start_java_for(len(training.task.classes), once)
         if not goal and (warning := training.imbalance()):
             warn(warning)
 
