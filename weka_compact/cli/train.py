@@ -74,7 +74,10 @@ def train(
                 model = fit(training, report)
     save(model, out)
     if learning.preset is None and training.ordered:
-        say("This used the thesis's method, the default; --preset plus is usually more accurate.")
+        say(
+            "This used the thesis's method, the default. --preset plus is usually more accurate, "
+            "and so is --preset general."
+        )
     if note := model.threshold_note():
         say(note)
         say(costs(model.about["threshold"]))
