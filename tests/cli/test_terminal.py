@@ -2,6 +2,7 @@
 
 import csv
 import io
+import queue
 import re
 import sys
 
@@ -51,6 +52,16 @@ def test_a_table_stays_aligned_and_every_script_is_left_alone():
     lines = to_text([Table("", ["a", "n"], [["x\ny\t", "1"]])]).splitlines()
     assert lines == ["a       n", "------  -", r"x\ny\t  1"]
     assert harmless(text := "é 好 می\u200cخواهم 👩\u200d🔬 a\\b") == text
+
+
+def test_progress_goes_on_while_nothing_is_reported(monkeypatch):
+    lines = queue.Queue()
+    monkeypatch.setattr("weka_compact.cli.console._SECONDS_BETWEEN_LINES", 0.01)
+    monkeypatch.setattr("weka_compact.cli.console.say", lines.put)
+    with progress() as report:
+        report("Learning", 0, 0)
+        later = [lines.get(timeout=30) for _ in range(50)][-2:]
+    assert all(re.fullmatch(r"Learning \(0:\d\d:\d\d\)", line) for line in later)
 
 
 def test_a_progress_bar_shows_a_name_as_text(monkeypatch):

@@ -83,11 +83,19 @@ def _load_packages(release: Release, loader: Any) -> None:
         manager.loadPackages(False, True, False)  # quietly, and with nothing for WEKA's windows
 
 
+@functools.cache
+def _initialised_loader(release: Release) -> Any:
+    """Capabilities, the package manager and the logger set each other up when first used. Doing
+    that once, under the lock, keeps two threads from entering the circle at different points."""
+    jpype.JClass("weka.core.Capabilities", loader=_loader(release))
+    return _loader(release)
+
+
 def java_class(name: str, weka: str = BUNDLED) -> Any:
     """A class of the named WEKA, of our helper, or of Java itself."""
     start()
     with _starting:
-        return jpype.JClass(name, loader=_loader(find_release(weka)))
+        return jpype.JClass(name, loader=_initialised_loader(find_release(weka)))
 
 
 def in_java(work: Callable[[], R]) -> R:
@@ -120,5 +128,8 @@ def java_errors(doing: str) -> Iterator[None]:
         kind = str(error.getClass().getSimpleName())
         if kind == "OutOfMemoryError":
             raise JavaError(f"Java ran out of heap while {doing}. {HEAP_ADVICE}") from None
-        message = " ".join(str(error.getMessage() or kind).split())
+        message = str(error.getMessage() or kind)
+        if isinstance(error, jpype.JClass("java.lang.LinkageError")) and error.getCause():
+            message += f" ({error.getCause()})"  # why a class could not be initialised
+        message = " ".join(message.split())
         raise LearnerError(f"WEKA failed while {doing}: {message}") from None
