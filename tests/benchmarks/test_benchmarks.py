@@ -88,12 +88,12 @@ def test_made_up_documents_are_seeded_and_keep_bringing_new_words(plain, tmp_pat
 
 
 def test_the_search_chooses_on_rows_that_it_did_not_fit(table_file):
-    pairs = table_file(["label", "text"], [[0, "not good"], [1, "good not"]] * 50)
-    found = tuning.search(pairs, {"tfidf": [{}, {"c": 2}, {"ngram_range": [1, 2]}]})
+    pair = [[0, "not good"], [1, "good not"]]
+    file = table_file(["label", "text"], pair * 45 + [[1, "not good"], [0, "good not"]] * 5)
+    found = tuning.search(file, {"tfidf": [{}, {"c": 2}, {"ngram_range": [1, 2]}]})
     assert found["best"] == {"tfidf": {"ngram_range": [1, 2]}}
-    # Only a model that had seen these texts could know their labels.
-    unique = table_file(["label", "text"], [[n % 2, f"word{n}"] for n in range(100)])
-    assert tuning.search(unique, {"tfidf": [{}, {"c": 2}]})["scores"]["tfidf"][1] == ({"c": 2}, 0.5)
+    # The ten rows that break the rule are a quarter of the last forty.
+    assert [accuracy for _, accuracy in found["scores"]["tfidf"]] == [0.5, 0.5, 0.75]
 
 
 def test_speed_is_compared_at_the_first_point_that_is_as_accurate():
