@@ -69,6 +69,26 @@ def test_files_and_pickles_answer_as_weka_does_and_import_no_jpype(fitted, tmp_p
         assert np.array(json.loads(line)) == pytest.approx(wekas, abs=1e-9)
 
 
+@pytest.mark.parametrize("name", ["smo", "bayesnet", "plus"])
+def test_commands_read_a_model_with_no_java(fitted, sample_file, tmp_path, cli, name):
+    fitted[name].save(model := tmp_path / "model")
+    for words in (
+        ["predict", model, sample_file],
+        ["explain", model, TEXTS[0]],
+        ["lexicon", model],
+    ):
+        done = subprocess.run(
+            [sys.executable, "-X", "importtime", "-m", "weka_compact", *words],
+            env=os.environ | {"JAVA_HOME": str(tmp_path / "none")},
+            capture_output=True,
+            text=True,
+            check=True,
+        )
+        assert done.stdout.split() == cli(*words).out.split()
+        assert "numpy" in done.stderr
+        assert "jpype" not in done.stderr
+
+
 @pytest.mark.skipif(not hasattr(os, "fork"), reason="this system cannot fork")
 def test_a_forked_child_predicts_with_its_parents_estimator(sample_file):
     code = f"""
