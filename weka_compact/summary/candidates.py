@@ -1,13 +1,14 @@
 """The words and pairs that can be topics, and the one that each mention is of."""
 
-from collections.abc import Iterable
 from dataclasses import dataclass
 
 import numpy as np
+import scipy.sparse as sp
 
 from weka_compact.summary.clauses import Passage
 from weka_compact.summary.glossary import Glossary
 from weka_compact.summary.mentions import Mentions
+from weka_compact.summary.spool import Spool
 
 MAX_TOPICS = 20_000  # of one word, and as many of two
 _MOST_PAIRS = 500_000  # counted at once; beyond that the rarest are forgotten
@@ -34,19 +35,26 @@ class Candidates:
         return (self.first < 0) & self.glossary.doubtful[self.last]
 
     @classmethod
-    def of(cls, passages: Iterable[Passage], glossary: Glossary) -> "Candidates":
+    def of(cls, spool: Spool, glossary: Glossary) -> "Candidates":
         size = len(glossary.words)
-        uses, keys = np.zeros(size), np.zeros(0, np.int64)
-        counts: np.ndarray = np.zeros(0)
-        for mentions, _, _ in passages:
-            uses += np.bincount(glossary.root[mentions.word], minlength=size)
-            new = _pairs(mentions, glossary)[1]
-            keys, which = np.unique(np.append(keys, new), return_inverse=True)
-            counts = np.bincount(which, np.append(counts, np.ones(len(new))), len(keys))
-            if len(keys) > _MOST_PAIRS:
-                kept = _commonest(counts, _MOST_PAIRS // 2)
-                keys, counts = keys[kept], counts[kept]
-        first, last = np.divmod(keys, size)
+
+        def count(passage: Passage) -> tuple[np.ndarray, sp.csr_array]:
+            _, keys = _pairs(passage.mentions, glossary)
+            pairs = sp.csr_array(
+                (np.ones(len(keys), np.int32), np.divmod(keys, size)), (size, size)
+            )
+            return np.bincount(glossary.root.take(passage.mentions.word), minlength=size), pairs
+
+        uses, together = np.zeros(size), sp.csr_array((size, size), dtype=np.int32)
+        for words, pairs in spool.each(count):
+            uses += words
+            together += pairs
+            if together.nnz > _MOST_PAIRS:
+                together.data[np.argsort(-together.data, kind="stable")[_MOST_PAIRS // 2 :]] = 0
+                together.eliminate_zeros()
+        together.sort_indices()
+        (first, last), counts = together.nonzero(), together.data
+        keys = first.astype(np.int64) * size + last
         # A vague word is common in every sense, so the other must be the one that is bound to it.
         first_uses, last_uses = (
             np.where(glossary.vague[w], np.inf, uses[w]) for w in (first, last)

@@ -94,12 +94,12 @@ def digest_of(
     english = is_english(first.texts)
     # The user's lexicon may be small, or know no negation, which a clause suffers from most.
     own = not english or isinstance(model.encoder, GeneralLexicon)
-    reader = ClauseReader.of(model if own else load(READY_MODEL), english)
+    reader = ClauseReader(model if own else load(READY_MODEL), english)
     group_names = GroupNames(question.by or "")
     with tempfile.TemporaryFile() as file:
-        spool = Spool(file)
+        spool = Spool(file, threads)
         reviews = chain([first], batches)
-        scanned = scan(reviews, model, sides, reader, group_names, spool, threads, progress)
+        scanned = scan(reviews, model, sides, reader, group_names, spool, progress)
         written = scanned.written
         if not written.any():
             raise InputError("No row has any text. Name the column of reviews with --text.")

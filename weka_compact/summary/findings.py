@@ -13,22 +13,30 @@ _NAMED = 3  # groups in a finding
 _LISTED = 5  # topics
 
 
-def percent(share: float) -> str:
-    return f"{share:.1%}" if 0.0005 <= share < 0.0095 else f"{share:.0%}"
+def percent(share: float, fine: bool = False) -> str:
+    return f"{share:.1%}" if fine or 0.0005 <= share < 0.0095 else f"{share:.0%}"
 
 
 def counted(count: int, noun: str = "review") -> str:
     return f"{count:,} {noun}{'s' * (count != 1)}"
 
 
+def _is_tight(level: Level) -> bool:
+    return level.share.high - level.share.low < 0.025
+
+
 def figure(level: Level) -> str:
-    return f"{level.rating.value:.2f}" if level.rating else percent(level.share.value)
+    return (
+        f"{level.rating.value:.2f}"
+        if level.rating
+        else percent(level.share.value, _is_tight(level))
+    )
 
 
 def span(level: Level) -> str:
     if level.rating:
         return f"{level.rating.low:.2f} to {level.rating.high:.2f}"
-    return f"{percent(level.share.low)} to {percent(level.share.high)}"
+    return " to ".join(percent(end, _is_tight(level)) for end in level.share[1:])
 
 
 def stated(level: Level) -> str:

@@ -2,12 +2,15 @@
 
 import re
 from dataclasses import dataclass
+from itertools import repeat
 
 import numpy as np
 
 from weka_compact.summary.clauses import ClauseReader
 from weka_compact.summary.mentions import Cue, Sighted
 from weka_compact.summary.roles import WordLists, WordRole
+from weka_compact.text.arrays import strings, take
+from weka_compact.text.terms import Terms
 
 MAX_WORDS = 300_000
 _NOT_A_NOUN = re.compile(r"...(ly|[^e]ed|ful|less|ous|[ai]ble|ish|iest|n't|'ll|'ve|'re|'d)$")
@@ -20,15 +23,17 @@ class WordTally:
 
     def __init__(self) -> None:
         self.numbers = {"": 0}
+        self._by_key: dict[int, int] = {}
         self.cues = np.zeros((MAX_WORDS, len(Cue)), np.int32)
 
     def add(self, sighted: Sighted) -> np.ndarray:
         """Each word's number, and then −1 for the position −1."""
-        known = self.numbers
-        for word in sighted.words:
-            if word not in known and len(known) < MAX_WORDS:
-                known[word] = len(known)
-        numbers = np.array([*(known.get(word, 0) for word in sighted.words), -1], np.int32)
+        numbers = np.array([*map(self._by_key.get, sighted.keys.tolist(), repeat(0)), -1], np.int32)
+        new = (numbers == 0).nonzero()[0][: MAX_WORDS - len(self.numbers)]
+        numbers[new] = len(self.numbers) + np.arange(len(new))
+        added = numbers[new].tolist()
+        self._by_key.update(zip(sighted.keys[new].tolist(), added, strict=True))
+        self.numbers.update(zip(take(sighted.spellings, new).to_pylist(), added, strict=True))
         self.cues[numbers[:-1]] += sighted.cues
         self.cues[0] = 0
         return numbers
@@ -88,7 +93,7 @@ class Glossary:
             numbers,
             root,
             names,
-            reader.word_scores(words),
+            reader.finder.scores(Terms.of(strings(words))),
             thing,
             doubtful=possible & ~thing & (modifier < 0.5 * uses),
             part=thing | vague | possible | participle,

@@ -7,6 +7,7 @@ import numpy as np
 import pyarrow as pa
 
 from weka_compact.summary.roles import WordRole
+from weka_compact.summary.word_table import WordTable
 from weka_compact.text.arrays import take
 
 _NEAR = 4  # words
@@ -54,9 +55,10 @@ class Mentions(NamedTuple):
 
 
 class Sighted(NamedTuple):
-    """A chunk's words, which its mentions number, and how often each had each `Cue`."""
+    """A chunk's words, by ascending key, which its mentions number; and their counts of cues."""
 
-    words: list[str]
+    keys: np.ndarray
+    spellings: pa.StringArray
     cues: np.ndarray
 
 
@@ -69,40 +71,45 @@ class Wording(NamedTuple):
     starts: np.ndarray
 
 
-def mentions_in(
-    wording: Wording, sides: np.ndarray, spellings: pa.StringArray, word_roles: np.ndarray
-) -> tuple[Mentions, Sighted]:
+def mentions_in(wording: Wording, sides: np.ndarray, table: WordTable) -> tuple[Mentions, Sighted]:
     """A clause's side is −1 or 1, or 0 if its tone is unclear. Cues are taken from all clauses."""
+    # NumPy would widen an array of bytes to compare it with an enum, hence each `.value`.
     ids, roles, running, starts = wording
-    at: np.ndarray = (roles <= WordRole.VAGUE).nonzero()[0]
+    at: np.ndarray = (roles <= WordRole.VAGUE.value).nonzero()[0]
     clause: np.ndarray = np.arange(len(sides), dtype=np.int32).repeat(
         np.diff(at.searchsorted(starts))
     )
     first, end, edge = starts.take(clause), starts[1:].take(clause), np.int8(WordRole.SIGN)
     before = np.where(at > first, roles.take(at - 1), edge)
     following = np.where(at + 1 < end, roles.take(at + 1, mode="clip"), edge)
-    copulas = (before == WordRole.COPULA).nonzero()[0]  # in "there was mould", a noun follows one
-    before[copulas[roles.take(at[copulas] - 2, mode="clip") == WordRole.THERE]] = (
+    copulas = (before == WordRole.COPULA.value).nonzero()[
+        0
+    ]  # in "there was mould", a noun follows one
+    before[copulas[roles.take(at[copulas] - 2, mode="clip") == WordRole.THERE.value]] = (
         WordRole.DETERMINER
     )
     cues = _CUES.take(before.astype(np.intp) * len(WordRole) + following)
-    met = np.bincount(ids.take(at) * len(Cue) + cues, minlength=len(spellings) * len(Cue))
-    met = met.reshape(-1, len(Cue))
-    seen = met.any(axis=1) | (word_roles == WordRole.QUALITY)
-    number = (seen.cumsum() - 1).astype(np.int32)
+    words, number = ids.take(at), np.zeros(len(table.roles), np.int32)
+    number[words] = 1
+    seen = (number | (table.roles == WordRole.QUALITY.value)).nonzero()[0]
+    seen = seen[table.index.keys[seen].argsort()]  # the table's own order depends on the threads
+    number[seen] = np.arange(len(seen))
+    met = np.bincount(number.take(words) * len(Cue) + cues, minlength=len(seen) * len(Cue))
 
     kept = sides.take(clause).nonzero()[0]
     at, clause, first, end, cues = at[kept], clause[kept], first[kept], end[kept], cues[kept]
-    said = at + 2 + (roles.take(at + 2, mode="clip") == WordRole.DEGREE)
-    says = (following.take(kept) == WordRole.COPULA) & (said < end)
-    says &= roles.take(said, mode="clip") <= WordRole.QUALITY
+    said = at + 2 + (roles.take(at + 2, mode="clip") == WordRole.DEGREE.value)
+    says = (following.take(kept) == WordRole.COPULA.value) & (said < end)
+    says &= roles.take(said, mode="clip") <= WordRole.QUALITY.value
     near = running.take(np.minimum(at + 1 + _NEAR, end)) - running.take(at + 1)
     near += running.take(at) - running.take(np.maximum(at - _NEAR, first))
     mentions = Mentions(
         number.take(ids.take(at)),
-        np.where(before.take(kept) <= WordRole.QUALITY, number.take(ids.take(at - 1)), -1),
+        np.where(before.take(kept) <= WordRole.QUALITY.value, number.take(ids.take(at - 1)), -1),
         np.where(says, number.take(ids.take(said, mode="clip")), -1),
         ((near * sides.take(clause) / 4).clip(-1, 1) + (cues == Cue.NOUN) / 2).astype(np.float32),
         clause,
     )
-    return mentions, Sighted(take(spellings, seen.nonzero()[0]).to_pylist(), met[seen])
+    return mentions, Sighted(
+        table.index.keys[seen], take(table.spellings, seen), met.reshape(-1, len(Cue))
+    )

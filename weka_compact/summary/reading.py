@@ -60,7 +60,6 @@ def scan(
     reader: ClauseReader,
     names: GroupNames,
     spool: Spool,
-    threads: int | None,
     progress: Progress,
 ) -> Scanned:
     def judge(item: tuple[int, ReviewBatch]) -> _Judged:
@@ -82,7 +81,7 @@ def scan(
 
     written, probabilities, groups, dates = [], [], [], []
     words, seen, documents = WordTally(), Counter[str](), 0
-    for part in in_order(judge, enumerate(_pieces(batches)), threads):
+    for part in in_order(judge, enumerate(_pieces(batches)), spool.threads):
         (mentions, clauses, sentences), sighted = part.read
         numbers = words.add(sighted)
         word, before, after = (numbers.take(own) for own in mentions[:3])

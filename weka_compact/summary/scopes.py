@@ -1,6 +1,6 @@
 """The sets of documents that have topics of their own, and their counts of each topic."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -10,11 +10,13 @@ import scipy.sparse as sp
 from weka_compact.summary.candidates import Candidates
 from weka_compact.summary.clauses import Passage
 from weka_compact.summary.levels import EVERYONE, Series
+from weka_compact.summary.spool import Spool
 from weka_compact.text.arrays import strings
 from weka_compact.text.tokens import tokenise
 
 COMPLAINT, PRAISE = 0, 1
 MAX_DESCRIBED = 500  # groups
+_ADDED_AT_ONCE = 12  # chunks
 
 
 class Scope(NamedTuple):
@@ -82,19 +84,26 @@ class Scopes:
         columns = 2 * topics + passage.clauses.praises[clause]
         return at[kept], columns[kept], documents[kept]
 
-    def count(self, passages: Iterable[Passage]) -> sp.csr_array:
+    def count(self, spool: Spool) -> sp.csr_array:
         """For each scope, the number of its documents that have each column."""
         shape = len(self.numbers), self.width
-        total = sp.csr_array(shape, dtype=np.int32)
-        for passage in passages:
+
+        def count(passage: Passage) -> sp.csr_array:
             _, columns, documents = self.columns(passage)
             keys = np.sort(documents.astype(np.int64) * self.width + columns)
             documents, columns = np.divmod(keys[np.diff(keys, prepend=-1) > 0], max(self.width, 1))
             scopes = self.of_document[:, documents]
             inside = scopes >= 0
             places = scopes[inside], np.broadcast_to(columns, scopes.shape)[inside]
-            total += sp.coo_array((np.ones(inside.sum(), np.int32), places), shape).tocsc().tocsr()
-        return total
+            return sp.coo_array((np.ones(inside.sum(), np.int32), places), shape).tocsc().tocsr()
+
+        # Adding to the total costs as much for one chunk as for many, so they are gathered first.
+        total = recent = sp.csr_array(shape, dtype=np.int32)
+        for place, part in enumerate(spool.each(count), 1):
+            recent = recent + part
+            if place % _ADDED_AT_ONCE == 0:
+                total, recent = total + recent, sp.csr_array(shape, dtype=np.int32)
+        return total + recent
 
 
 def _described(series: list[Series]) -> Iterator[Series]:

@@ -1,9 +1,10 @@
 """Passages kept on disk, so that memory does not follow the text and a pipe is read only once."""
 
 import pickle
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import IO
 
+from weka_compact.parallel import R, in_order
 from weka_compact.storage import writing
 from weka_compact.summary.clauses import Passage
 
@@ -11,8 +12,8 @@ from weka_compact.summary.clauses import Passage
 class Spool:
     """Over an unnamed temporary file, which nothing else can reach."""
 
-    def __init__(self, file: IO[bytes]) -> None:
-        self._file, self._count = file, 0
+    def __init__(self, file: IO[bytes], threads: int | None = None) -> None:
+        self._file, self._count, self.threads = file, 0, threads
 
     def add(self, passage: Passage) -> None:
         with writing("A temporary file (TMPDIR names its folder)"):
@@ -20,6 +21,7 @@ class Spool:
             self._file.flush()
         self._count += 1
 
-    def __iter__(self) -> Iterator[Passage]:
+    def each(self, work: Callable[[Passage], R]) -> Iterator[R]:
+        """One pass, with the results in order."""
         self._file.seek(0)
-        return (pickle.load(self._file) for _ in range(self._count))
+        return in_order(work, (pickle.load(self._file) for _ in range(self._count)), self.threads)

@@ -2,23 +2,19 @@
 
 import re
 from collections import Counter, defaultdict
-from collections.abc import Iterable
 from dataclasses import dataclass
 
-import numpy as np
 import scipy.sparse as sp
 
 from weka_compact.summary.choice import Pick
-from weka_compact.summary.clauses import Passage
+from weka_compact.summary.evidence import Evidence
 from weka_compact.summary.scopes import Scope, Scopes
-from weka_compact.text.arrays import take, text_bytes
+from weka_compact.summary.spool import Spool
 
 QUOTES = 2
 LONGEST_QUOTE = 200  # characters
-_KEPT = 4  # sentences for each topic, so that two topics need not share one
 _NAMING = 2 / 3  # the share of a topic's documents at which "soup" becomes "cold soup"
 _DESCRIBING = {True: 0.03, False: 0.15}  # the share that a quality needs, by whether it is listed
-_CONTRARY = 0.3  # a score; "comfortable" does not describe a complaint, even in a sentence of one
 
 
 @dataclass(frozen=True)
@@ -35,90 +31,14 @@ class Topic:
     quotes: tuple[str, ...]
 
 
-class _Evidence:
-    """For each pick, its best sentences so far, and counts of its spellings and qualities."""
-
-    def __init__(self, scopes: Scopes, picks: list[Pick]) -> None:
-        self.scopes, self.glossary = scopes, scopes.candidates.glossary
-        keys = np.array([scopes.numbers[p.scope] * scopes.width + p.column for p in picks])
-        self._order = keys.argsort()
-        self._keys = np.append(keys[self._order], np.iinfo(np.int64).max)
-        self._wanted = np.zeros(scopes.width, bool)
-        self._wanted[[pick.column for pick in picks]] = True
-        self._bar = np.full(len(picks), -np.inf)
-        self.sentences: list[dict[str, float]] = [{} for _ in picks]
-        none = sp.csr_array((len(picks), len(self.glossary.words)), dtype=np.int32)
-        self.qualities = self.forms = self.first_forms = none
-
-    def add(self, passage: Passage) -> None:
-        at, columns, documents = self.scopes.columns(passage)
-        crowd = np.bincount(passage.mentions.clause[at])
-        kept = self._wanted[columns].nonzero()[0]
-        at, columns, documents = at[kept], columns[kept], documents[kept]
-        word, before, after, aptness, clause = (values[at] for values in passage.mentions)
-        pair = columns < 2 * len(self.scopes.candidates.pairs)
-        quality = np.append(self.glossary.quality, False)
-        opening = np.where(pair, passage.mentions.before[at - 1], before)
-        said = np.where(quality[opening], opening, np.where(quality[after], after, -1))
-        said[self.glossary.score[said] * (2 * (columns % 2) - 1) < -_CONTRARY] = -1
-        merit = _merit(passage, clause, crowd[clause], said >= 0) + aptness
-
-        # A document counts once, by its best mention.
-        key = documents.astype(np.int64) * self.scopes.width + columns
-        order = np.lexsort((-merit, key))
-        best = order[np.diff(key[order], prepend=-1) > 0]
-        keys = self.scopes.of_document[:, documents[best]].astype(np.int64) * self.scopes.width
-        keys += columns[best]
-        places = self._keys.searchsorted(keys)
-        found = self._keys[places] == keys
-        picks, rows = self._order[places[found]], np.broadcast_to(best, keys.shape)[found]
-        self.qualities = _counted(self.qualities, picks, said[rows])
-        self.forms = _counted(self.forms, picks, word[rows])
-        self.first_forms = _counted(self.first_forms, picks, np.where(pair, before, -1)[rows])
-        self._keep_best(passage, picks, merit[rows], clause[rows])
-
-    def _keep_best(
-        self, passage: Passage, picks: np.ndarray, merit: np.ndarray, clause: np.ndarray
-    ) -> None:
-        rows = (merit > self._bar[picks]).nonzero()[0]
-        rows = rows[np.lexsort((-merit[rows], picks[rows]))]
-        rows = rows[np.arange(len(rows)) - picks[rows].searchsorted(picks[rows]) < 2 * _KEPT]
-        texts = take(passage.sentences, passage.clauses.sentence[clause[rows]]).to_pylist()
-        for pick, value, text in zip(
-            picks[rows].tolist(), merit[rows].tolist(), texts, strict=True
-        ):
-            kept = self.sentences[pick]
-            kept.setdefault(" ".join(text.split()).removesuffix(";"), value)
-            if len(kept) > _KEPT:
-                del kept[min(reversed(kept), key=kept.__getitem__)]
-                self._bar[pick] = min(kept.values())
-
-
-def _counted(counts: sp.csr_array, picks: np.ndarray, words: np.ndarray) -> sp.csr_array:
-    kept = words >= 0
-    ones = np.ones(kept.sum(), np.int32)
-    return counts + sp.csr_array((ones, (picks[kept], words[kept])), counts.shape)
-
-
-def _merit(
-    passage: Passage, clause: np.ndarray, crowd: np.ndarray, described: np.ndarray
-) -> np.ndarray:
-    """A good quotation is short but whole, plain in its tone, and about little else."""
-    lengths = np.diff(text_bytes(passage.sentences)[0])[passage.clauses.sentence[clause]]
-    awkward = (45 - lengths).clip(0) / 25 + (lengths - 110).clip(0) / 50
-    return passage.clauses.plainness[clause] + described / 2 - awkward - crowd / 5
-
-
 def describe(
-    passages: Iterable[Passage], scopes: Scopes, picks: list[Pick]
+    spool: Spool, scopes: Scopes, picks: list[Pick]
 ) -> dict[tuple[Scope, int], list[Topic]]:
     """The topics of each scope and side."""
     topics = defaultdict[tuple[Scope, int], list[Topic]](list)
     if not picks:
         return {}
-    evidence = _Evidence(scopes, picks)
-    for passage in passages:
-        evidence.add(passage)
+    evidence = Evidence(spool, scopes, picks)
     glossary, quoted = evidence.glossary, Counter[tuple[Scope, str]]()
 
     def commonest(counts: sp.csr_array, row: int) -> list[tuple[str, int]]:
