@@ -247,7 +247,7 @@ def test_a_failed_run_leaves_the_earlier_output_whole(cli, trained, tmp_path, mo
 
 def test_a_job_too_large_for_the_heap_is_refused_before_it_counts(cli, sample_file, monkeypatch):
     monkeypatch.setattr("weka_compact.bridge.heap.heap_bytes", lambda: 64 << 20)
-    monkeypatch.delattr(training, "Counting")
+    monkeypatch.delattr(training, "_tally")
     assert "--heap" in cli("train", sample_file, "--bins", 10_000, "-o", "unused", code=1).err
 
 

@@ -1,11 +1,12 @@
+import numpy as np
 import pytest
 
+from weka_compact import CompactClassifier
 from weka_compact.features import plus
 from weka_compact.models.file import load
-from weka_compact.text import counts, sieve
+from weka_compact.text import counts, passes, sieve
 from weka_compact.text.arrays import strings
 from weka_compact.text.terms import Terms
-from weka_compact.workflows import counting
 
 
 @pytest.fixture
@@ -14,7 +15,7 @@ def large(monkeypatch):
     monkeypatch.setattr(plus, "PAIRS_PER_DOCUMENT", 6000)
 
     def sifting(chunk=1500):
-        monkeypatch.setattr(counting, "SMALL_BYTES", 0)
+        monkeypatch.setattr(passes, "SMALL_BYTES", 0)
         monkeypatch.setattr(counts, "CHUNK_CHARACTERS", chunk)
 
     return sifting
@@ -46,6 +47,16 @@ def test_the_sieve_changes_no_prediction_of_evaluate(cli, sample_file, tmp_path,
     large()
     cli("evaluate", *options, tmp_path / "b.csv")
     assert (tmp_path / "a.csv").read_text() == (tmp_path / "b.csv").read_text()
+
+
+def test_the_sieve_changes_no_answer_of_an_estimator(reviews, large, monkeypatch):
+    texts, stars = [row["text"] for row in reviews], [row["stars"] for row in reviews]
+    plain = CompactClassifier(preset="plus").fit(texts, stars).predict_proba(texts)
+    large()
+    monkeypatch.setattr(passes, "_PACKED_BYTES", 0)
+    assert np.array_equal(
+        CompactClassifier(preset="plus").fit(texts, stars).predict_proba(texts), plain
+    )
 
 
 def test_counts_over_some_terms_remember_the_others():

@@ -15,6 +15,7 @@ from weka_compact.files.labels import Task
 from weka_compact.files.options import Labelling
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
+from weka_compact.text.passes import Least, ListedTexts, Passes
 
 # A list, array, or pandas or polars column of strings. A table's columns are joined.
 Texts: TypeAlias = Iterable[Any]
@@ -107,11 +108,16 @@ def _names(labels: Any) -> tuple[str, ...]:
     return () if labels is None else tuple(map(as_text, np.atleast_1d(labels).tolist()))
 
 
-def as_documents(X: Texts, positions: np.ndarray, task: Task, analyser: Analyser) -> Documents:
+def as_documents(
+    X: Texts, positions: np.ndarray, task: Task, analyser: Analyser, least: Least
+) -> Documents:
     texts = as_texts(X)
     check_consistent_length(texts, positions)
-    sides = np.array(task.positive)[positions]
-    return Documents(analyser.count(texts), positions, task.classes, sides, task.kind != "nominal")
+    sides, counts = (
+        np.array(task.positive)[positions],
+        Passes(analyser).counts([ListedTexts(texts)], least),
+    )
+    return Documents(counts, positions, task.classes, sides, task.kind != "nominal")
 
 
 def text_tags(tags: Tags) -> Tags:

@@ -35,6 +35,7 @@ from weka_compact.models.model import Model, check_rating
 from weka_compact.models.predictor import WekaPredictor
 from weka_compact.models.recipes import Recipe, preset_named
 from weka_compact.models.threshold import Goal, held_out, with_threshold
+from weka_compact.parallel import cores
 from weka_compact.text.copies import find_copies
 from weka_compact.text.counts import chunks
 from weka_compact.text.documents import Documents
@@ -55,8 +56,9 @@ class _Parameters:
     unordered: bool = False
 
     def _prepare(
-        self, X: Texts, y: Any, **learning: str | None
+        self, X: Texts, y: Any, share: float = 1, **learning: str | None
     ) -> tuple[Recipe, Supervised, Labels, Documents]:
+        """Every fit is sure to get that `share` of the text."""
         numbers = checked(vars(self))
         whole = {name: numbers.get(name) for name in ("bins", "min_count", "min_documents")}
         recipe = preset_named(self.preset).changed(
@@ -66,7 +68,12 @@ class _Parameters:
         task = len(labels.task.classes), labels.task.kind != "nominal"
         check_rating(recipe.options.rating, *task)
         method = recipe.method(*task)
-        return recipe, method, labels, as_documents(X, positions, labels.task, recipe.analyser())
+
+        def least(pairs: int) -> int:
+            return method.features.least_documents(int(share * pairs))
+
+        data = as_documents(X, positions, labels.task, recipe.analyser(), least)
+        return recipe, method, labels, data
 
 
 class CompactFeatures(_Parameters, TransformerMixin, BaseEstimator):
@@ -167,14 +174,16 @@ class CompactClassifier(_Parameters, TextClassifier):
         named = None if self.for_class is None else as_text(np.asarray(self.for_class).tolist())
         goal = Goal(numbers.get("recall"), numbers.get("precision"), named)
         recipe, method, labels, data = self._prepare(
-            texts, y, learner=self.learner, rating=self.rating
+            texts, y, 0.4 if goal else 1, learner=self.learner, rating=self.rating
         )
 
         def train(data: Documents) -> Model:
             order = shuffled(len(data), numbers["seed"])
             sample = data.rows(learner_sample(order, data.labels, numbers["learner_rows"]))
             about = {"settings": recipe.settings(), "median_words": median_words(sample.counts)}
-            return method.fit(sample, method.features.fit(data)).model(recipe.analyser(), about)
+            return method.fit(sample, method.features.fit(data), cores()).model(
+                recipe.analyser(), about
+            )
 
         def run(fold: Fold) -> tuple[Model, np.ndarray]:
             model = train(data.rows(fold.train))

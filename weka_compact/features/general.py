@@ -57,12 +57,17 @@ class GeneralLexicon(Scored):
 
     def sums(self, counts: Counts) -> np.ndarray:
         """The scores of each document's terms, added up by their sign and order."""
-        found = self.index.find(counts.terms)
-        known = found >= 0
-        points = self.points.take(found[known])
-        column = counts.terms.orders[known].clip(max=len(ORDERS)) - 1 + len(ORDERS) * (points > 0)
-        parts = points / POINTS, column, np.append(0, known.cumsum())
-        return (counts.presence() @ sp.csr_array(parts, (len(known), len(NAMES)))).toarray()
+        return (counts.over(self.index).presence() @ self._parts).toarray()
+
+    @cached_property
+    def _parts(self) -> sp.csr_array:
+        column = self.index.orders.clip(max=len(ORDERS)) - 1 + len(ORDERS) * (self.points > 0)
+        parts = (
+            self.points / POINTS,
+            column.astype(np.int32),
+            np.arange(len(column) + 1, dtype=np.int32),
+        )
+        return sp.csr_array(parts, (len(column), len(NAMES)))
 
 
 @dataclass(frozen=True, eq=False)

@@ -311,6 +311,17 @@ class Examples:
     def __len__(self) -> int:
         return len(self.rows)
 
+    @property
+    def name(self) -> str:
+        return self.file.name
+
+    @property
+    def text_bytes(self) -> int:
+        return self.file.text_bytes
+
+    def chunks(self) -> Iterator[tuple[pa.StringArray, slice]]:
+        return self.file.chunks(self.rows)
+
     def only(self, kept: np.ndarray) -> "Examples":
         """Those of these documents."""
         return Examples(

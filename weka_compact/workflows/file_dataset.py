@@ -14,7 +14,7 @@ from weka_compact.studies.runner import Runner
 from weka_compact.text.arrays import text_bytes
 from weka_compact.text.counts import Analyser
 from weka_compact.text.documents import Documents
-from weka_compact.workflows.counting import Counting
+from weka_compact.text.passes import Passes
 from weka_compact.workflows.training_set import TrainingSet
 
 
@@ -57,9 +57,8 @@ class FileDataset:
 
         if (analyser, sifting) not in self._counted:
             parts, training = [*self.training.parts, *self.training.extra], self.training
-            counts = Counting(parts, analyser, self.runner.threads, self.runner.progress).counts(
-                least
-            )
+            passes = Passes(analyser, self.runner.threads, self.runner.progress)
+            counts = passes.counts(parts, least)
             labels = np.concatenate([part.labels for part in parts])
             positive = np.concatenate([part.positive for part in parts])
             groups = np.repeat(np.arange(len(parts)), [*map(len, parts)]) if parts[1:] else None
