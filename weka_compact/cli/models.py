@@ -52,10 +52,7 @@ def predict(
         Path, Argument(metavar="[FILE]", help="The texts to label. Default: standard input.")
     ] = Path("-"),
     out: CsvOut = None,
-    rating: Annotated[
-        str | None,
-        Option(help="Predict the likeliest rating, or the expected one. Default: as trained."),
-    ] = None,
+    rating: options.RatingAsTrained = None,
     jobs: options.Jobs = None,
     heap: options.Heap = None,
     *,
