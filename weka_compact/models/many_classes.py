@@ -22,6 +22,8 @@ _SHARED = f"{LOGISTIC} -R 25"
 _SEPARATE = f"{LOGISTIC} -R 2 -C -M 40"
 _COMPONENTS = 32
 _MOST_RIVALS, _DIFFERENCES = 8, 30_000  # for a row, and about so many in all
+# The separate weights' share of the average grows with the rows in a class, from so many on.
+_EVEN_AT, _SHARES = 50, (0.5, 0.8)
 _GRAIN = 2**-14  # of a component's loadings, whose last bits depend on BLAS's threads
 _ABSENT = 30  # the log odds by which a class with no rows trails the average class
 
@@ -46,8 +48,9 @@ def train_in_two_parts(
 
     own = present[:, None] * block + np.arange(block)
     shared, offsets = _shared(rows, among, own, means[own], spreads[own], learner.weka)
-    weights[np.arange(len(present))[:, None], own] += shared
-    weights, intercepts = weights / 2, (intercepts + offsets) / 2
+    share = np.clip(len(rows) / (len(rows) + _EVEN_AT * len(present)), *_SHARES)
+    weights, intercepts = share * weights, share * intercepts + (1 - share) * offsets
+    weights[np.arange(len(present))[:, None], own] += (1 - share) * shared
 
     every = Softmax(
         np.tile(weights.mean(axis=0), (len(classes), 1)),
