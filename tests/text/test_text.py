@@ -143,9 +143,11 @@ def test_a_million_similar_terms_have_a_million_keys_and_are_all_found():
 
 def test_counts_do_not_depend_on_chunks(reviews, monkeypatch):
     texts, analyser = [row["text"] for row in reviews[:40]], Analyser("punctuation", (1, 2), True)
-    whole = as_counters(analyser.count(texts))
+    whole = analyser.count(texts)
     monkeypatch.setattr(counting, "CHUNK_CHARACTERS", 300)
-    assert as_counters(analyser.count(texts)) == whole
+    pieces = analyser.count(texts)
+    assert as_counters(pieces) == as_counters(whole) == as_counters(analyser.count_as_read(texts))
+    assert np.array_equal(pieces.matrix.indices, whole.matrix.indices)
 
 
 def test_counts_move_to_another_vocabulary():

@@ -61,7 +61,8 @@ class Library:
 
     def _count(self, name: str, analyser: Analyser) -> tuple[Counts, float]:
         texts, started = self.corpus(name).texts, time.perf_counter()
-        return analyser.count(texts), time.perf_counter() - started
+        count = analyser.count_as_read if analyser.orders == (1,) else analyser.count
+        return count(texts), time.perf_counter() - started
 
 
 @dataclass(frozen=True)

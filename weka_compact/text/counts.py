@@ -141,12 +141,17 @@ class Stack:
 
 
 def stack(
-    parts: Iterable[Counts], register: Register | None = None, kind: type = np.int32
+    parts: Iterable[Counts], register: Register | None = None, presence: bool = False
 ) -> Counts:
-    gathered = Stack(register, kind)
+    """Give the `register` that the parts were counted into, if any. Where only `presence` will be
+    summed, in whole numbers, the counts stop at 255 and a row's cells may be in any order."""
+    gathered = Stack(register, np.uint8 if presence else np.int32)
     for part in parts:
         gathered.add(part)
-    return gathered.finish()[0]
+    counts, _ = gathered.finish()
+    if register and not presence:  # the threads' timing must not reach the last bit of a sum
+        counts.matrix.sort_indices()
+    return counts
 
 
 @dataclass(frozen=True)
@@ -216,7 +221,7 @@ class Analyser:
 
         A sum of weights over a row depends on that order in its last bit, and an SMO that learns
         from such sums can change its answers with that bit. This order is the one that the
-        adaptation results were made with.
+        replicated results were made with.
         """
 
         def count(block: pa.StringArray) -> Counts:

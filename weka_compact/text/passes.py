@@ -6,7 +6,6 @@ from dataclasses import dataclass, field
 from functools import partial, reduce
 from typing import Any, Protocol, TypeVar
 
-import numpy as np
 import pyarrow as pa
 
 from weka_compact.parallel import Progress, in_order
@@ -66,12 +65,12 @@ class Passes:
     _packed: dict[Source, list] = field(default_factory=dict, init=False)
 
     def counts(self, sources: Sequence[Source], least: Least) -> Counts:
-        """Where terms are left out, the counts stop at 255, as only their presence is used."""
+        """Features that let terms be left out must use only the presence of the others."""
 
         def count(sieve: Sieve | None) -> tuple[Counts, int]:
             register = Register()
             parts = (part for each in sources for part, _ in self.counted(each, register, sieve))
-            counts = stack(parts, register, np.uint8 if sieve else np.int32)
+            counts = stack(parts, register, presence=sieve is not None)
             return counts, int(counts.distinct().sum())
 
         return self.sifting(sources, least, count)

@@ -33,6 +33,9 @@ class WholeTexts(Analyser):
     """Each text is one term, so raw texts are kept, digested and sent to workers as counts are."""
 
     def count_into(self, register: Register, texts: pa.StringArray, passes: Any = None) -> Counts:
+        return self.count_chunk(texts)
+
+    def count_chunk(self, texts: pa.StringArray) -> Counts:
         encoded, size = texts.dictionary_encode(), len(texts)
         parts = np.ones(size, np.int32), to_numpy(encoded.indices).copy(), np.arange(size + 1)
         terms = Terms.of(encoded.dictionary, whole_text_keys(encoded.dictionary))
