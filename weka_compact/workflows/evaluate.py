@@ -21,7 +21,7 @@ from weka_compact.studies.outline import SOURCE, DatasetOutline, Outline, Role, 
 from weka_compact.studies.result import Result
 from weka_compact.studies.study import Study, grid, run_study
 from weka_compact.workflows.duplicates import copies_in, copies_warning
-from weka_compact.workflows.evaluation_measures import Ranking, leading_measure, task_measures
+from weka_compact.workflows.evaluation_measures import RareScores, leading_measure, task_measures
 from weka_compact.workflows.evaluation_rows import first_round
 from weka_compact.workflows.file_dataset import FileDataset
 from weka_compact.workflows.overlap import seen_by_lexicon
@@ -44,7 +44,7 @@ class Evaluation:
     signature: dict[str, Any]
     results: dict[str, Result]
     predictions: pa.Table
-    rankings: dict[str, Ranking]
+    rankings: dict[str, RareScores]
     notes: list[str]
     warnings: list[str]
 
@@ -132,7 +132,7 @@ def evaluate(
             if result.key.method == study.baseline:
                 predictions = table
             if training.task.kind == "binary" and result.key.method != "majority":
-                rankings[result.key.method] = Ranking.of(first_round(table), training)
+                rankings[result.key.method] = RareScores.of(first_round(table), training)
     [main] = [each for each in study.experiments if each.key.method == study.baseline]
     data, one_round = dataset.load(main.recipe), dataclasses.replace(main.design, repeats=1)
     splits, fold = one_round.split(data), one_round.folds_of(data)[0]

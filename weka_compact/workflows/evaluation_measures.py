@@ -19,7 +19,7 @@ OWN_UNITS = {"mse-own-units": quality.mse, "mae-own-units": quality.mae}
 
 
 @dataclass(frozen=True, eq=False)
-class Ranking:
+class RareScores:
     """Whether each document is of the rarer of two classes, and how sure a method was that it is.
 
     A method that gives no `probabilities` is ranked by its margins.
@@ -30,7 +30,7 @@ class Ranking:
     probabilities: bool
 
     @classmethod
-    def of(cls, table: pa.Table, training: TrainingSet) -> "Ranking":
+    def of(cls, table: pa.Table, training: TrainingSet) -> "RareScores":
         rare, classes = training.rarest, training.task.classes
         wanted = positions(table, classes)[0] == rare
         if "margin" in table.column_names:
@@ -71,7 +71,7 @@ def task_measures(table: pa.Table, training: TrainingSet) -> dict[str, Estimate]
     truth, predicted = positions(table, task.classes)
     wanted: dict[str, tuple[Measure, np.ndarray, np.ndarray]] = {}
     if task.kind == "binary":
-        ranking = Ranking.of(table, training)
+        ranking = RareScores.of(table, training)
         wanted[PRECISION] = average_precision, ranking.wanted, ranking.scores
     if task.kind != "ordinal" and training.imbalanced:
         wanted[BALANCED] = balanced_accuracy, truth, predicted

@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from weka_compact.measures.detection import Curve, calibration, share_interval
 from weka_compact.report import plots
 from weka_compact.report.document import Figure
-from weka_compact.workflows.evaluation_measures import Ranking
+from weka_compact.workflows.evaluation_measures import RareScores
 
 _STYLES = {
     "compact": (plots.BLUE, "o", "-"),
@@ -21,7 +21,7 @@ _BANDS = np.array([0.02, 0.1, 0.25, 0.4, 0.6, 0.75, 0.9, 0.98])
 _POINTS = 400
 
 
-def rare_class_figure(rankings: Mapping[str, Ranking], name: str) -> Figure:
+def rare_class_figure(rankings: Mapping[str, RareScores], name: str) -> Figure:
     """The rankings are of the class `name`."""
     chances = {method: ranking for method, ranking in rankings.items() if ranking.probabilities}
     curves = f"Precision against recall for {name!r}, by {', '.join(rankings)}."
@@ -42,7 +42,7 @@ def rare_class_figure(rankings: Mapping[str, Ranking], name: str) -> Figure:
     )
 
 
-def _curves(rankings: Mapping[str, Ranking], axes: Axes) -> None:
+def _curves(rankings: Mapping[str, RareScores], axes: Axes) -> None:
     for method, ranking in rankings.items():
         curve = Curve.of(ranking.wanted, ranking.scores)
         steps = np.unique(curve.found.searchsorted(np.linspace(1, curve.found[-1], _POINTS)))
@@ -53,7 +53,7 @@ def _curves(rankings: Mapping[str, Ranking], axes: Axes) -> None:
     _frame(axes, "Precision and recall", "recall", "precision")
 
 
-def _bands(rankings: Mapping[str, Ranking], axes: Axes) -> None:
+def _bands(rankings: Mapping[str, RareScores], axes: Axes) -> None:
     axes.plot([0, 1], [0, 1], color=plots.GREY, linewidth=1)
     for method, ranking in rankings.items():
         said, found, sizes = calibration(ranking.wanted, ranking.scores, _BANDS)
