@@ -10,11 +10,9 @@ which is 0 for a term that says nothing. m is the smoothing. `docs/plus.md` has 
 """
 
 import math
-import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property, reduce
-from itertools import starmap
+from functools import cached_property
 
 import numpy as np
 import pyarrow as pa
@@ -43,6 +41,13 @@ def _targets(data: Documents) -> np.ndarray:
     if data.ordered or classes == 2:
         return data.labels[:, None] / (classes - 1)
     return np.eye(classes)[data.labels]
+
+
+def _add_rows(matrix: sp.csr_array, shares: np.ndarray, tally: np.ndarray) -> None:
+    """Add each row's shares to every term that it has."""
+    for rows, cells, starts in row_blocks(matrix, _TALLIED_AT_ONCE):
+        held = np.ones(starts[-1], np.int64), matrix.indices[cells], starts
+        tally += (sp.csc_array(held, (matrix.shape[1], len(starts) - 1)) @ shares[rows]).T
 
 
 def _bins(targets: int) -> int:
@@ -75,17 +80,18 @@ class Plus(Features):
     def tally(self, data: Documents) -> np.ndarray:
         """Rows: documents, W, and A for each target."""
         counts, shares = data.counts, self.shares(data)
-        m = counts.matrix
-
-        def of_block(rows: slice, cells: slice, starts: np.ndarray) -> np.ndarray:
-            columns = m.indices[cells]
-            held = np.ones(len(columns), np.int64), columns, starts
-            return sp.csc_array(held, (m.shape[1], len(starts) - 1)) @ shares[rows]
-
-        tally = reduce(operator.iadd, starmap(of_block, row_blocks(m, _TALLIED_AT_ONCE)))
+        tally = np.zeros((shares.shape[1], len(counts.terms)), np.int64)
+        if len(tally) == 3:
+            _add_rows(counts.matrix, shares, tally)
+        else:  # a document adds to the A of its own class alone
+            _add_rows(counts.matrix, shares[:, :2], tally[:2])
+            for target in range(2, len(tally)):
+                own = shares[:, target].nonzero()[0]
+                _add_rows(counts.matrix[own], shares[own, target, None], tally[target, None])
         if counts.unlisted is not None:
-            tally[counts.terms.keys == OTHERS.keys[0]] = counts.unlisted[:, 0] @ shares
-        return tally.T
+            others = (counts.terms.keys == OTHERS.keys[0]).nonzero()[0]
+            tally[:, others] = (counts.unlisted[:, 0] @ shares)[:, None]
+        return tally
 
     def encoder(self, terms: Terms, tally: np.ndarray) -> "PlusLexicon":
         documents, weight, *towards = tally.sum(axis=1)
@@ -104,7 +110,7 @@ class Plus(Features):
         lexicon = PlusLexicon(
             self,
             spelt,
-            np.ascontiguousarray(tally[:, kept]),
+            tally.take(kept, axis=1),
             (np.array(towards) / weight).clip(1e-6, 1 - 1e-6),
             float(self.smoothing * weight / documents),
             (least, least, max(least, 2)),

@@ -1,5 +1,6 @@
 """Adding up the tallies of chunks, each over its own terms."""
 
+from collections import deque
 from collections.abc import Iterable
 from dataclasses import dataclass
 
@@ -19,13 +20,21 @@ class Tallied:
 
 def add_up(parts: Iterable[Tallied], register: Register | None = None) -> Tallied:
     """Its memory follows the vocabulary and the sample, however many parts there are."""
-    samples, total = Stack(register), None
-    for part in parts:
-        numbers, own = samples.add(part.sample), part.tally.T
-        if total is None:
-            total = np.zeros((0, own.shape[1]), np.int64)
-        total.resize((max(numbers.max(initial=-1) + 1, len(total)), own.shape[1]), refcheck=False)
-        total[slice(len(own)) if part.sample.terms.speller is register else numbers] += own
-    assert total is not None
+    samples = Stack(register)
+    rows: list[np.ndarray] = []
+
+    def add(part: Tallied) -> None:
+        numbers = samples.add(part.sample)
+        size = numbers.max(initial=-1) + 1
+        places = slice(size) if part.sample.terms.speller is register else numbers
+        rows.extend(np.zeros(0, np.int64) for _ in part.tally[len(rows) :])
+        for row, addend in zip(rows, part.tally, strict=True):
+            row.resize(max(size, len(row)), refcheck=False)
+            row[places] += addend
+
+    deque(map(add, parts), 0)  # a loop would hold each tally while the next is made
     sample, positions = samples.finish()
-    return Tallied(sample, total.T[:, positions.argsort()])
+    total = np.empty((len(rows), len(positions)), np.int64)
+    for ordered in total:
+        ordered[positions] = rows.pop(0)
+    return Tallied(sample, total)
