@@ -21,7 +21,7 @@ _AHEAD = 4  # chunks, which keep the threads busy while the caller works
 _PACKED_BYTES = 160_000_000  # of text, whose words are kept from the first pass for the second
 
 
-class Source(Protocol):
+class Rereadable(Protocol):
     """Texts that can be read more than once."""
 
     @property
@@ -62,9 +62,9 @@ class Passes:
     threads: int | None = None
     progress: Progress | None = None
     keeps_words: bool = True
-    _packed: dict[Source, list] = field(default_factory=dict, init=False)
+    _packed: dict[Rereadable, list] = field(default_factory=dict, init=False)
 
-    def counts(self, sources: Sequence[Source], least: Least) -> Counts:
+    def counts(self, sources: Sequence[Rereadable], least: Least) -> Counts:
         """Features that let terms be left out must use only the presence of the others."""
 
         def count(sieve: Sieve | None) -> tuple[Counts, int]:
@@ -77,7 +77,7 @@ class Passes:
 
     def sifting(
         self,
-        sources: Sequence[Source],
+        sources: Sequence[Rereadable],
         least: Least,
         count: Callable[[Sieve | None], tuple[T, int]],
         each: Callable[..., Iterable[Any]] = map,
@@ -101,7 +101,7 @@ class Passes:
         return count(sketched().at_least(least(pairs)))[0]
 
     def counted(
-        self, source: Source, register: Register, sieve: Sieve | None
+        self, source: Rereadable, register: Register, sieve: Sieve | None
     ) -> Iterator[tuple[Counts, slice]]:
         """Each chunk's counts over the register's terms so far, and its documents' numbers."""
         if sieve:
@@ -115,7 +115,7 @@ class Passes:
         parts = (packed.pop(0) for _ in range(len(packed))) if packed else source.chunks()
         return in_order(count, self._shown(parts, "Counting", source), self.threads, _AHEAD)
 
-    def _sketch(self, text_bytes: int, source: Source) -> Sketch:
+    def _sketch(self, text_bytes: int, source: Rereadable) -> Sketch:
         sketch, register = Sketch(self.analyser.orders, text_bytes), Register()
         keep = self.keeps_words and text_bytes <= _PACKED_BYTES
 
@@ -129,7 +129,7 @@ class Passes:
         return sketch
 
     def _shown(
-        self, parts: Iterator[tuple[T, slice]], doing: str, source: Source
+        self, parts: Iterator[tuple[T, slice]], doing: str, source: Rereadable
     ) -> Iterator[tuple[T, slice]]:
         for part in parts:
             yield part
