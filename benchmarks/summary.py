@@ -105,10 +105,11 @@ def shares(seeds: int) -> None:
     thesis = CompactClassifier().fit(texts[:TRAINING], (~negative[:TRAINING]).astype(int)).model_
     unseen = _probabilities(thesis, texts[TRAINING:])
     cases.append(("thesis, hotels", thesis, unseen, negative[TRAINING:], 2000))
-    products = data_prep.load("products", progress=True)
-    for name, model in (("general", load(Path("general"))), ("plus of hotels", plus.model_)):
-        judged = _probabilities(model, products.texts)
-        cases.append((f"{name}, product sentences", model, judged, ~products.positive, 500))
+    general, products = load(Path("general")), data_prep.load("products", progress=True)
+    judged = _probabilities(general, texts[TRAINING:])
+    cases.append(("general, hotels", general, judged, negative[TRAINING:], 2000))
+    judged = _probabilities(general, products.texts)
+    cases.append(("general, product sentences", general, judged, ~products.positive, 500))
     rows = []
     for name, model, judged, truth, size in cases:
         for share in (0.05, 0.6, 0.9):

@@ -84,6 +84,11 @@ def test_a_good_review_holds_a_complaint(reviews):
     assert list(topics(found, "spas", "praise")) == ["garden"]
 
 
+def test_a_complaint_may_be_announced(reviews):
+    texts = ["We loved it! My only complaint is the sauna. No complaints about the lovely garden."]
+    assert list(topics(with_more(reviews, texts * 3, "spas"), "spas")) == ["sauna"]
+
+
 def test_a_groups_own_name_is_no_topic(reviews):
     texts = ["The Lantern was awful.", "The Lantern is terrible, with a useless sauna."] * 4
     found = with_more(reviews, texts, "The Lantern")

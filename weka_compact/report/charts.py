@@ -17,7 +17,7 @@ COLOURS: dict[Tone, str] = {
     "bad": "#d55e00", "good": "#009e73", "info": "#0072b2", "warn": "#e69f00", "muted": "#7a828c",
 }  # fmt: skip
 _WIDTH, _INK, _SOFT, _GRID = 440, "#1f2933", "#52606d", "#e8ebee"
-_ROW, _LETTER = 22, 7.2
+_ROW, _LETTER = 22, 7.7
 
 
 class Mark(NamedTuple):
@@ -132,7 +132,7 @@ def _runs(marks: Sequence[Mark]) -> list[Sequence[Mark]]:
 
 
 def _plot(title: str, parts: Sequence[str], height: float, alt: str) -> Plot:
-    heading = f'<g font-weight="bold">{_text(0, 16, _fitted(title, 56), "start", _INK)}</g>'
+    heading = f'<g font-weight="bold">{_text(0, 16, _fitted(title, 54), "start", _INK)}</g>'
     return Plot(
         f'<svg xmlns="http://www.w3.org/2000/svg" width="{_WIDTH}" height="{height}" '
         f'viewBox="0 0 {_WIDTH} {height}" font-family="system-ui,sans-serif" font-size="13">'

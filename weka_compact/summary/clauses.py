@@ -24,8 +24,8 @@ _ENGLISH_SHARE = 0.3  # of words are on the English lists; English reviews have 
 
 
 class Clauses(NamedTuple):
-    """`plainness` is high where the tone is strong, needs no negation, and is shared by the rest of
-    the sentence and of the review."""
+    """`plainness` is high where the tone is strong, needs no negation, and is shared by the
+    clause's other words, its sentence and its review."""
 
     praises: np.ndarray
     plainness: np.ndarray
@@ -68,13 +68,21 @@ class ClauseReader:
         sentence = words.offsets.searchsorted(starts[:-1], "right") - 1
         review = tones[documents[sentence]]
         running = np.zeros(len(ids) + 1)
-        self._scores(words, table.scores.take(ids), starts).cumsum(dtype=float, out=running[1:])
+        scores = self._scores(words, table.scores.take(ids), starts)
+        scores.cumsum(dtype=float, out=running[1:])
         tone = np.diff(running[starts]) / np.sqrt(np.diff(starts).clip(4)) + REVIEW_WEIGHT * review
+        # It is good reviews that say "my only complaint", so a lexicon of reviews scores it well.
+        gripes = (roles == WordRole.GRIPE.value).nonzero()[0]
+        gripes = starts.searchsorted(np.setdiff1d(gripes, words.negated), "right") - 1
+        tone[gripes] = tone[gripes].clip(max=-CLEAR_TONE)
         side = np.sign(tone) * (np.abs(tone) >= CLEAR_TONE)
 
         mixed = np.abs(np.bincount(sentence, np.sign(tone))) < np.bincount(sentence)
         negated = np.diff(words.negated.searchsorted(starts)) > 0
         plainness = np.abs(tone).clip(max=2) + side * review / 2 - mixed[sentence] - negated / 2
+        if len(scores):
+            against = np.add.reduceat(np.abs(scores), starts[:-1]) - side * np.diff(running[starts])
+            plainness -= (against / 8).clip(max=1)
         clauses = Clauses(side > 0, plainness.astype(np.float32), sentence, documents[sentence])
         mentions, sighted = mentions_in(Wording(ids, roles, running, starts), side, table)
         return Passage(mentions, clauses, sentences), sighted

@@ -29,6 +29,8 @@ from weka_compact.summary.sides import Sides, sides_of
 from weka_compact.summary.spool import Spool
 from weka_compact.summary.topics import Topic, describe
 
+_WORTH_A_WARNING = 0.02  # of the rows; fewer cannot move a share by much
+
 
 @dataclass(frozen=True)
 class Question:
@@ -148,9 +150,10 @@ def _date_notes(days: np.ndarray, column: str, stray: str | None) -> list[str]:
 
 def _warnings(scanned: Scanned, model: Model, english: bool) -> list[str]:
     seen, found = scanned.seen, []
-    if seen["blind"]:
+    many = _WORTH_A_WARNING * len(scanned.probabilities)
+    if seen["blind"] > many:
         found.append(f"{_rows(seen['blind'])} no word that the model knows.")
-    if seen["short"]:
+    if seen["short"] > many:
         found.append(f"{_rows(seen['short'])} a text {short_advice(model)}")
     if warning := mostly_unknown(seen["known"], seen["words"]):
         found.append(warning)

@@ -25,7 +25,7 @@ class _Found(NamedTuple):
     sentences: pa.StringArray
 
 
-class Evidence:
+class TopicEvidence:
     """`sentences` gives the merit of each. The counts have a row for each pick and a column for
     each word: `forms` of its last word, `first_forms` of a pair's first, and `qualities`."""
 

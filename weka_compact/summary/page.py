@@ -24,7 +24,7 @@ from weka_compact.summary.topics import Topic
 
 _OPEN = 5  # groups, and changes, that are shown unfolded and so are printed
 _COMPLAINTS, _PRAISE = 6, 3  # cards of a group
-_STANDINGS = {1: Badge("worse", "bad"), -1: Badge("better", "good")}
+_STANDINGS = {1: Badge("worse than the rest", "bad"), -1: Badge("better than the rest", "good")}
 
 
 def summary_page(digest: Digest, source: str, model: str) -> Page:
@@ -58,6 +58,8 @@ def summary_page(digest: Digest, source: str, model: str) -> Page:
 
 def _legend(digest: Digest, news: bool) -> str:
     parts = ["Lines and bands are 95% intervals."]
+    if len(digest.groups) > 1:
+        parts.append("The order allows for small groups being less sure.")
     if any(one.standing for one in digest.groups):
         parts.append("Orange is clearly worse than the rest, and green clearly better.")
     if news:
@@ -181,8 +183,9 @@ def _method(digest: Digest, model: str) -> Iterator[Block]:
     )
     yield Paragraph(
         "A 95% interval covers the luck of which reviews were written, and the model's doubt "
-        "about each. It does not cover a model that misreads this kind of text, fake or repeated "
-        "reviews, or the customers who wrote nothing.",
+        "about each. It does not cover fake or repeated reviews, the customers who wrote nothing, "
+        "or a model that misreads this kind of text. A model that was not trained on such reviews "
+        "can be several points out for everyone, so trust differences more than levels.",
         "Intervals.",
     )
     if len(digest.groups) > 1:
@@ -203,9 +206,8 @@ def _method(digest: Digest, model: str) -> Iterator[Block]:
     yield Paragraph(
         "A topic's count is of the reviews that name it in a clause with a clearly negative tone, "
         "or a clearly positive one, so a good review can hold a complaint. Tone is judged by "
-        "machine and is sometimes wrong, so read the quotations. A topic stands out when it makes "
-        "up more of a group's complaints, or praise, than of the others', by more than chance "
-        "would give. Topics that rose with a change are leads, and are not proved to be its "
-        "cause.",
+        "machine and is sometimes wrong, so read the quotations. A topic stands out when it is "
+        "clearly commoner in a group than elsewhere; among many groups, a few will have one by "
+        "chance. Topics that rose with a change are leads, and are not proved to be its cause.",
         "Topics.",
     )

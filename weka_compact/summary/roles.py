@@ -13,6 +13,7 @@ class WordRole(enum.IntEnum):
     VAGUE = enum.auto()  # a noun that is a topic only with another, as in "battery life"
     QUALITY = enum.auto()  # says something of a topic, as "cold" does
     OPINION = enum.auto()
+    GRIPE = enum.auto()  # announces a complaint
     THIS = enum.auto()
     DETERMINER = enum.auto()
     COPULA = enum.auto()

@@ -7,7 +7,7 @@ from dataclasses import dataclass
 import scipy.sparse as sp
 
 from weka_compact.summary.choice import Pick
-from weka_compact.summary.evidence import Evidence
+from weka_compact.summary.evidence import TopicEvidence
 from weka_compact.summary.scopes import Scope, Scopes
 from weka_compact.summary.spool import Spool
 
@@ -38,7 +38,7 @@ def describe(
     topics = defaultdict[tuple[Scope, int], list[Topic]](list)
     if not picks:
         return {}
-    evidence = Evidence(spool, scopes, picks)
+    evidence = TopicEvidence(spool, scopes, picks)
     glossary, quoted = evidence.glossary, Counter[tuple[Scope, str]]()
 
     def commonest(counts: sp.csr_array, row: int) -> list[tuple[str, int]]:
