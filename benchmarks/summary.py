@@ -25,7 +25,7 @@ from weka_compact.models.model import Model
 from weka_compact.summary.levels import Series, measure_levels
 from weka_compact.summary.sides import sides_of
 
-HOTELS = "amazon-large-books"  # for which the hotel reviews stand in
+HOTELS = "hotel-reviews"
 TRAINING, HELD_OUT = 10_000, 30_000
 GROUPS, MONTHS, EACH = 100, 12, 200
 PLANTED = (

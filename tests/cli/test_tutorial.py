@@ -25,10 +25,12 @@ def test_the_tutorial_runs(cli, tmp_path, monkeypatch, capfd):
             printed += cli(*shlex.split(arguments)).out
     assert '"Excellent, I love it","positive"' in printed
     assert "Prediction: negative" in printed
-    assert len(Path("labelled.csv").read_text("utf-8").splitlines()) == 321
+    assert len(Path("labelled.csv").read_text("utf-8").splitlines()) == 721
+    assert blocks("tutorial.md", "text")[0] in printed
 
     exec("".join(blocks("tutorial.md", "python") + blocks("python.md", "python")), {})
     output = capfd.readouterr().out
+    assert output.startswith("Market Square 2025-0")
     assert "[False]" in output
     assert "J48 pruned tree" in output
 

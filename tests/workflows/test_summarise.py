@@ -83,6 +83,11 @@ def test_untidy_names_and_dates_give_the_same_numbers(numbers, rows):
     assert numbers([untidy(place, *row) for place, row in enumerate(rows)])[0] == numbers(rows)[0]
 
 
+def test_names_that_differ_in_punctuation_are_pointed_out(numbers, rows):
+    _, said = numbers([*rows, ("2025-01-01", "Airport.", "Good")])
+    assert "'Airport', 'Airport.' count as two groups" in said
+
+
 def test_swappable_dates_name_the_option(numbers, rows):
     swappable = [("03/04/2025", branch, text) for _, branch, text in rows]
     assert "--day-first or --month-first" in numbers(swappable, code=1)[1]
@@ -140,6 +145,11 @@ def test_a_wrong_option_names_its_fix(cli, restaurants, options, message):
 def test_one_review_is_enough_for_a_page(numbers, tmp_path, text):
     table, _ = numbers([("2025-01-01", "A", text)], "--text", "text", "-o", tmp_path / "p.html")
     assert [row["documents"] for row in table] == ["1"] * 4
+
+
+def test_dates_are_not_taken_for_the_text(cli, table_file, rows):
+    file = table_file(["date", "branch"], [row[:2] for row in rows])
+    assert "no column of reviews" in cli("summarise", "general", file, *ASKED, code=1).err
 
 
 def test_users_text_stays_text(numbers, rows, tmp_path):

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from weka_compact.summary.likelihood import contrast
+from weka_compact.summary.likelihood import ANGLES, contrast
 
 LEVEL = 0.05  # the chance of any false report
 FEWEST = 10  # documents on each side of a change
@@ -28,9 +28,12 @@ def likeliest_step(curves: np.ndarray, sizes: np.ndarray) -> Step | None:
     if not len(cuts):
         return None
     before = curves.cumsum(axis=0)[cuts]
-    z = contrast(before, curves.sum(axis=0) - before)
+    whole, odds = curves.sum(axis=0), earlier[cuts] / (sizes.sum() - earlier[cuts])
+    share = np.sin(ANGLES[whole.argmax().clip(1, len(ANGLES) - 2)]) ** 2
+    # Williams' correction, without which small counts pass for changes a little too often.
+    excess = (odds + 1 / odds + 1) * (1 / (share * (1 - share)) - 1) / (6 * sizes.sum())
+    z = contrast(before, whole - before) / np.sqrt(1 + excess)
     best = int(np.abs(z).argmax())
-    odds = earlier[cuts] / (sizes.sum() - earlier[cuts])
     p = _chance_of_largest(abs(z[best]), np.sqrt(odds[:-1] / odds[1:]))
     return Step(int(cuts[best]) + 1, float(z[best]), p)
 

@@ -20,7 +20,7 @@ from weka_compact.summary.candidates import Candidates
 from weka_compact.summary.choice import pick_topics
 from weka_compact.summary.clauses import ClauseReader, is_english
 from weka_compact.summary.glossary import Glossary
-from weka_compact.summary.groups import GroupNames
+from weka_compact.summary.groups import GroupNames, lookalikes
 from weka_compact.summary.levels import EVERYONE, Series, measure_levels
 from weka_compact.summary.periods import Periods, check_unit, periods_of
 from weka_compact.summary.reading import ReviewBatch, Scanned, scan
@@ -119,6 +119,8 @@ def digest_of(
         scopes = Scopes.of(series, names, groups, when, candidates)
         topics = describe(spool, scopes, list(pick_topics(scopes, scopes.count(spool), series)))
     warnings = _warnings(scanned, model, english)
+    if alike := lookalikes(names):
+        warnings.append(f"{listing(alike)} count as two groups. If they are one, respell it.")
     return Digest(question, sides, series[0], series[1:], names, periods, topics, notes, warnings)
 
 

@@ -1,5 +1,6 @@
 """The groups that a column names."""
 
+import re
 from collections import Counter
 
 import numpy as np
@@ -62,3 +63,13 @@ class GroupNames:
             f"The column {self._column!r} {fault}. --by needs a column whose values many rows "
             "share, such as a branch or a product. Name another, or leave out --by."
         )
+
+
+def lookalikes(names: list[str]) -> list[str]:
+    """The first names that differ only in punctuation, such as "St. Ives" and "St Ives"."""
+    seen: dict[str, str] = {}
+    for name in names:
+        if (letters := re.sub(r"[\s.,'’_-]", "", fold(name))) in seen and letters.isalpha():
+            return [seen[letters], name]
+        seen[letters] = name
+    return []

@@ -35,9 +35,9 @@ def summary_page(digest: Digest, source: str, model: str) -> Page:
     news = [one for one in digest.changes() if one.group != EVERYONE][:1]
     plots += [plot for one in news or [everyone] for plot in drawing.over_time(one)]
     if plots:
-        blocks.append(Figure("", plots, notes=[_legend(digest, bool(news))]))
+        blocks.append(Figure("", plots, notes=[_legend(digest)]))
     if changes := digest.changes():
-        parts = [_change(drawing, one, rank >= _OPEN) for rank, one in enumerate(changes)]
+        parts = [_change(drawing, one, rank) for rank, one in enumerate(changes)]
         blocks.append(Section("What changed", parts))
     for side, title in ((COMPLAINT, "Complaints"), (PRAISE, "Praise")):
         if topics := digest.about(everyone, side):
@@ -56,14 +56,16 @@ def summary_page(digest: Digest, source: str, model: str) -> Page:
     return Page(f"What the reviews say{by}", blocks, f"{facts[0]} {', '.join(facts[1:])}")
 
 
-def _legend(digest: Digest, news: bool) -> str:
+def _legend(digest: Digest) -> str:
     parts = ["Lines and bands are 95% intervals."]
     if len(digest.groups) > 1:
         parts.append("The order allows for small groups being less sure.")
     if any(one.standing for one in digest.groups):
         parts.append("Orange is clearly worse than the rest, and green clearly better.")
-    if news:
-        parts.append("Dashes are everyone, and flat bars the levels before and after the change.")
+    if digest.changes():
+        parts.append("Flat bars are the levels before and after the change.")
+    if any(one.changed for one in digest.groups):
+        parts.append("Dashes are everyone.")
     return " ".join(parts)
 
 
@@ -83,13 +85,14 @@ def _cards(caption: str, topics: Sequence[Topic], side: int, compared: str) -> C
     return Cards(caption, [*map(card, topics)], "bad" if side == COMPLAINT else "good")
 
 
-def _change(drawing: Drawing, series: Series, folded: bool) -> Section:
+def _change(drawing: Drawing, series: Series, rank: int) -> Section:
     digest, change = drawing.digest, series.change
     assert change
     blocks: list[Block] = [
         Paragraph(f"Before: {stated(change.before)}. Since: {stated(change.after)}."),
-        Figure("", drawing.over_time(series)),
     ]
+    if rank:  # the first is drawn with the findings
+        blocks.append(Figure("", drawing.over_time(series)))
     side, caption = (
         (COMPLAINT, "Complaints that rose") if change.worse else (PRAISE, "Praise that rose")
     )
@@ -101,7 +104,7 @@ def _change(drawing: Drawing, series: Series, folded: bool) -> Section:
     )
     badge = Badge("got worse", "bad") if change.worse else Badge("got better", "good")
     summary = f"Went {movement(digest, series)}."
-    return Section(digest.name(series) or "Everyone", blocks, folded, badge, summary)
+    return Section(digest.name(series) or "Everyone", blocks, rank >= _OPEN, badge, summary)
 
 
 def _groups(drawing: Drawing) -> Iterator[Block]:

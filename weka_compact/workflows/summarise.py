@@ -53,6 +53,8 @@ def digest_table(
     columns = columns_for(
         model, table, dataclasses.replace(reading, label=by or when), say, doubts.append
     )
+    if when in columns.text:
+        raise InputError(f"{table.name} has no column of reviews. Name one with --text.")
     batches = (
         ReviewBatch(texts_of(batch, columns), *(batch.column(n) if n else None for n in (by, when)))
         for batch in table.batches()
