@@ -71,6 +71,13 @@ def test_a_pipe_gives_the_same_answer(cli, restaurants, monkeypatch):
     assert piped == cli("summarise", "general", restaurants, *ASKED).out
 
 
+def test_the_page_does_not_depend_on_the_threads(cli, restaurants, tmp_path, monkeypatch):
+    monkeypatch.setattr("weka_compact.text.counts.CHUNK_CHARACTERS", 3000)
+    for jobs in (1, 4):
+        cli("summarise", "general", restaurants, *ASKED, "--jobs", jobs, "-o", tmp_path / str(jobs))
+    assert (tmp_path / "1").read_bytes() == (tmp_path / "4").read_bytes()
+
+
 def test_untidy_names_and_dates_give_the_same_numbers(numbers, rows):
     def untidy(place, date, branch, text):
         day = datetime.date.fromisoformat(date)
