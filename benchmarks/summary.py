@@ -110,6 +110,9 @@ def shares(seeds: int) -> None:
     cases.append(("general, hotels", general, judged, negative[TRAINING:], 2000))
     judged = _probabilities(general, products.texts)
     cases.append(("general, product sentences", general, judged, ~products.positive, 500))
+    tweets = data_prep.load("twitter", progress=True)
+    judged = _probabilities(general, tweets.texts)
+    cases.append(("general, tweets", general, judged, ~tweets.positive, 2000))
     rows = []
     for name, model, judged, truth, size in cases:
         for share in (0.05, 0.6, 0.9):

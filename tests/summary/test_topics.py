@@ -89,6 +89,11 @@ def test_a_complaint_may_be_announced(reviews):
     assert list(topics(with_more(reviews, texts * 3, "spas"), "spas")) == ["sauna"]
 
 
+def test_an_idiom_is_no_topic(reviews):
+    found = with_more(reviews, ["Wonderful, we can't wait to enjoy the lovely sauna!"] * 3, "spas")
+    assert list(topics(found, "spas", "praise")) == ["sauna"]
+
+
 def test_a_groups_own_name_is_no_topic(reviews):
     texts = ["The Lantern was awful.", "The Lantern is terrible, with a useless sauna."] * 4
     found = with_more(reviews, texts, "The Lantern")

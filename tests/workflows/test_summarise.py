@@ -148,10 +148,15 @@ def test_a_wrong_option_names_its_fix(cli, restaurants, options, message):
     assert message in cli("summarise", "general", restaurants, *options, code=1).err
 
 
-@pytest.mark.parametrize("text", ["Good", "!!!", "很好", "The soup was cold."])
+@pytest.mark.parametrize("text", ["Good", "!!!", "The soup was cold."])
 def test_one_review_is_enough_for_a_page(numbers, tmp_path, text):
     table, _ = numbers([("2025-01-01", "A", text)], "--text", "text", "-o", tmp_path / "p.html")
     assert [row["documents"] for row in table] == ["1"] * 4
+
+
+def test_the_general_model_refuses_another_language(numbers):
+    rows = [("2025-01-01", "A", "Przepyszna zupa, bardzo miła obsługa.")] * 3
+    assert "knows only English" in numbers(rows, code=1)[1]
 
 
 def test_dates_are_not_taken_for_the_text(cli, table_file, rows):

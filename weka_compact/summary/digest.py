@@ -105,6 +105,12 @@ def digest_of(
         written = scanned.written
         if not written.any():
             raise InputError("No row has any text. Name the column of reviews with --text.")
+        unknown = mostly_unknown(scanned.seen["known"], scanned.seen["words"])
+        if unknown and not english and isinstance(model.encoder, GeneralLexicon):
+            raise InputError(
+                "The general model knows only English, and few of these words. Check --text, or "
+                "train a model on labelled reviews in this language, with --preset plus."
+            )
         names = group_names.names() if question.by else []
         groups, periods, notes = scanned.groups[written], None, _row_notes(scanned, question)
         if question.when:

@@ -187,8 +187,9 @@ def _method(digest: Digest, model: str) -> Iterator[Block]:
     yield Paragraph(
         "A 95% interval covers the luck of which reviews were written, and the model's doubt "
         "about each. It does not cover fake or repeated reviews, the customers who wrote nothing, "
-        "or a model that misreads this kind of text. A model that was not trained on such reviews "
-        "can be several points out for everyone, so trust differences more than levels.",
+        "or a model that misreads this kind of text. A model trained on other reviews can be five "
+        "points out for everyone, and much more on other kinds of text, so trust differences more "
+        "than levels.",
         "Intervals.",
     )
     if len(digest.groups) > 1:

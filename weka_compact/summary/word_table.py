@@ -23,6 +23,7 @@ _JOINED = {
     "set-up": ("set - up",),
     "a/c": ("a / c",),
 }
+_IDIOMS = "can't wait", "cant wait", "cannot wait", "not wait", "couldn't wait"  # no one waited
 _WORTH_KEEPING = 0.01  # of a chunk's tokens are new words
 _MOST_KEPT = 100_000
 
@@ -50,10 +51,12 @@ class WordFinder:
         roles = np.array([lists.roles[word] for word in spellings.to_pylist()], np.int8)
         self._table = WordTable(index, spellings, roles, self.scores(index))
         self._joined = [
-            (number, Terms.of(strings(form.split())).keys)
+            (number, 0, Terms.of(strings(form.split())).keys)
             for number, forms in enumerate(_JOINED.values())
             for form in forms
         ]
+        filler = spellings.to_pylist().index("and")
+        self._joined += [(filler, 1, Terms.of(strings(form.split())).keys) for form in _IDIOMS]
 
     def scores(self, terms: Terms) -> np.ndarray:
         """0 for a term that the lexicon lacks."""
@@ -71,11 +74,11 @@ class WordFinder:
             table = self._extended(table, Terms(ascending[first], unknown[order[first]], words))
         if len(unknown) > _WORTH_KEEPING * len(keys) and len(table.roles) <= _MOST_KEPT:
             self._table = table
-        for number, parts in self._joined:
+        for number, replaced, parts in self._joined:
             at = (keys[: max(len(keys) - len(parts) + 1, 0)] == parts[0]).nonzero()[0]
             for step, part in enumerate(parts[1:], 1):
                 at = at[keys[at + step] == part]
-            ids[at] = number
+            ids[at + replaced] = number
         return ids, table
 
     def _extended(self, table: WordTable, new: Terms) -> WordTable:
