@@ -107,6 +107,7 @@ general: install ## Rebuild the general lexicon and its ready model from the pub
 
 general-study: install ## Measure the general preset with 20 labels to all, on corpora it has not seen
 	@$(RUN) study studies/general.toml --out "$(OUT)/general" $(ARGS)
+	@$(BIN)/python -m benchmarks.no_labels --out "$(OUT)/general"
 
 general-peers: $(VENV)/.peers ## Compare the ready model with VADER and DistilBERT (a large install)
 	@$(RUN) study studies/ready.toml --out "$(OUT)/ready" $(ARGS)

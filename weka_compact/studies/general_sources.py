@@ -98,7 +98,7 @@ class Rebuilder:
     _made: dict[tuple[str, ...], Ready] = field(default_factory=dict, init=False)
 
     @cached_property
-    def _corpora(self) -> dict[Source, data_prep.Corpus]:
+    def corpora(self) -> dict[Source, data_prep.Corpus]:
         found = {}
         for source in SOURCES:
             try:
@@ -109,16 +109,16 @@ class Rebuilder:
 
     @cached_property
     def _teacher(self) -> Teacher:
-        return Teacher(prepared(self._corpora))
+        return Teacher(prepared(self.corpora))
 
     def without(self, unwanted: set[str]) -> Ready:
-        names = tuple(source.name for source in self._corpora if source.name not in unwanted)
+        names = tuple(source.name for source in self.corpora if source.name not in unwanted)
         if names not in self._made:
             self._made[names] = Ready.of(self._kept_or_made(names, unwanted))
         return self._made[names]
 
     def _kept_or_made(self, names: tuple[str, ...], unwanted: set[str]) -> file.Model:
-        digests = (corpus.digest for corpus in self._corpora.values())
+        digests = (corpus.digest for corpus in self.corpora.values())
         key = digest_of([Path(__file__)], code_digest(), *digests, *names)
         path = self.folder and self.folder / "general" / f"{key}.model"
         if path and path.is_file():
@@ -167,5 +167,5 @@ if __name__ == "__main__":
     try:
         file.save(rebuild(), file.READY_MODEL)
     except data_prep.CorpusUnavailable as error:
-        raise SystemExit(str(error)) from None
+        raise SystemExit(f"Error: The lexicon needs all of its sources. {error}") from None
     print(f"Wrote {file.READY_MODEL}.")

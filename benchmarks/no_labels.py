@@ -1,0 +1,54 @@
+"""With no labels: the ready model's balanced accuracy and confidence, and what `adapt` adds.
+
+Each corpus meets a lexicon that is rebuilt without it, or kept from `make general-study`.
+"""
+
+from pathlib import Path
+
+import numpy as np
+
+from benchmarks.common import run, show_table
+from weka_compact.adaptation.domains import Domains, Known
+from weka_compact.adaptation.general import GrownLexicon
+from weka_compact.cli.console import say
+from weka_compact.formatting import number
+from weka_compact.measures.splits import shuffled
+from weka_compact.models.general import ANALYSER, CLASSES, Ready
+from weka_compact.models.recipes import general_recipes
+from weka_compact.studies.corpora import Library
+from weka_compact.studies.general_sources import Rebuilder, left_out
+from weka_compact.studies.store import FoldStore
+from weka_compact.text.counts import Counts
+
+COLUMNS = ["corpus", "ready", "its confidence", "adapt", "ready, 85% positive", "adapt on those"]
+
+
+def balanced(values: np.ndarray, positive: np.ndarray) -> float:
+    return float(values[positive].mean() + values[~positive].mean()) / 2
+
+
+def measures(ready: Ready, counts: Counts, positive: np.ndarray) -> list[float]:
+    adapter = GrownLexicon(general_recipes(lambda: ready)["general"].method())
+    adapted = adapter.fit(Domains((), counts, CLASSES), Known(*np.zeros((2, 0), int)))
+    predicted, chances = ready.model.predict(counts)
+    each = predicted == positive, chances.max(axis=1), adapted.predict(counts)[0] == positive
+    return [balanced(values, positive) for values in each]
+
+
+def main(out: Path = Path("results/general"), documents: int = 5000) -> None:
+    library, rows = Library(say), {}
+    rebuilder = Rebuilder(library, FoldStore.within(out).folder, say)
+    for source in rebuilder.corpora:
+        corpus, ready = library.corpus(source.name), rebuilder.without(left_out(source.name))
+        drawn = shuffled(len(corpus.texts), seed=1)[:documents]
+        counts, up = ANALYSER.count([corpus.texts[row] for row in drawn]), corpus.positive[drawn]
+        skewed = np.append(np.flatnonzero(up), np.flatnonzero(~up)[: up.sum() * 15 // 85])
+        rows[source] = measures(ready, counts, up)
+        rows[source] += measures(ready, counts.rows(skewed), up[skewed])[::2]
+    named = {source.name: row for source, row in rows.items()}
+    named["mean of the reviews"] = np.mean([r for s, r in rows.items() if s.reviews], 0).tolist()
+    show_table(COLUMNS, ([name, *map(number, row)] for name, row in named.items()))
+
+
+if __name__ == "__main__":
+    run(main)
