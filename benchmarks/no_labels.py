@@ -36,18 +36,23 @@ def measures(ready: Ready, counts: Counts, positive: np.ndarray) -> list[float]:
 
 
 def main(out: Path = Path("results/general"), documents: int = 5000) -> None:
-    library, rows = Library(say), {}
+    library = Library(say)
     rebuilder = Rebuilder(library, FoldStore.within(out).folder, say)
-    for source in rebuilder.corpora:
-        corpus, ready = library.corpus(source.name), rebuilder.without(left_out(source.name))
+
+    def row(name: str, *also_without: str) -> list[float]:
+        corpus, ready = library.corpus(name), rebuilder.without({*left_out(name), *also_without})
         drawn = shuffled(len(corpus.texts), seed=1)[:documents]
-        counts, up = ANALYSER.count([corpus.texts[row] for row in drawn]), corpus.positive[drawn]
+        counts, up = ANALYSER.count([corpus.texts[at] for at in drawn]), corpus.positive[drawn]
         skewed = np.append(np.flatnonzero(up), np.flatnonzero(~up)[: up.sum() * 15 // 85])
-        rows[source] = measures(ready, counts, up)
-        rows[source] += measures(ready, counts.rows(skewed), up[skewed])[::2]
-    named = {source.name: row for source, row in rows.items()}
-    named["mean of the reviews"] = np.mean([r for s, r in rows.items() if s.reviews], 0).tolist()
-    show_table(COLUMNS, ([name, *map(number, row)] for name, row in named.items()))
+        return measures(ready, counts, up) + measures(ready, counts.rows(skewed), up[skewed])[::2]
+
+    rows = {source.name: row(source.name) for source in rebuilder.corpora}
+    reviews = [rows[source.name] for source in rebuilder.corpora if source.reviews]
+    rows["mean of the reviews"] = np.mean(reviews, axis=0).tolist()
+    rows["amazon-all"] = row("amazon-all")
+    for name in ("amazon-all", "polarity"):
+        rows[f"{name}, without the hotels"] = row(name, "hotel-reviews")
+    show_table(COLUMNS, ([name, *map(number, values)] for name, values in rows.items()))
 
 
 if __name__ == "__main__":
