@@ -35,9 +35,13 @@ def test_the_tutorial_runs(cli, tmp_path, monkeypatch, capfd):
     assert "J48 pruned tree" in output
 
 
-def test_the_readme_shows_real_output(cli, monkeypatch, capfd):
+def test_the_readme_shows_real_output(cli, monkeypatch, capfd, tmp_path):
     monkeypatch.chdir(ROOT)
-    _, command, *shown, _ = blocks("../README.md", "console")[0].splitlines()
+    unlabelled, labelled, *_ = blocks("../README.md", "console")
+    for line in unlabelled.splitlines()[1:]:
+        cli(*shlex.split(line.replace("page.html", str(tmp_path / "page.html")))[1:])
+    assert "Station Road" in (tmp_path / "page.html").read_text("utf-8")
+    command, *shown, _ = labelled.splitlines()
     assert "\n".join(shown) in cli(*command.split()[2:]).out
     [code] = blocks("../README.md", "python")
     exec(code, {})

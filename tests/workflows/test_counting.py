@@ -4,6 +4,7 @@ import pytest
 from weka_compact import CompactClassifier
 from weka_compact.features import plus
 from weka_compact.models.file import load
+from weka_compact.models.recipes import METHODS
 from weka_compact.text import counts, passes, sieve
 from weka_compact.text.arrays import strings
 from weka_compact.text.terms import Terms
@@ -13,9 +14,10 @@ from weka_compact.text.terms import Terms
 def large(monkeypatch):
     """The sample is then large enough for a term to need several documents."""
     monkeypatch.setattr(plus, "PAIRS_PER_DOCUMENT", 6000)
+    monkeypatch.setattr(passes, "_PAIRS_PER_BYTE", 0)
 
     def sifting(chunk=1500):
-        monkeypatch.setattr(passes, "SMALL_BYTES", 0)
+        monkeypatch.setattr(passes, "_PAIRS_PER_BYTE", 0.5)
         monkeypatch.setattr(counts, "CHUNK_CHARACTERS", chunk)
 
     return sifting
@@ -28,11 +30,12 @@ def test_the_sieve_changes_no_byte_of_a_model(
 ):
     rows = [[row["stars"], " ".join([row["text"]] * repeats)] for row in reviews]
     file, plain, sifted = table_file(["stars", "text"], rows), tmp_path / "a", tmp_path / "b"
-    cli("train", file, "--preset", "plus", "-o", plain)
-    assert load(plain).encoder.least_documents[0] > 2
+    said = cli("train", file, "--preset", "plus", "-o", plain).err
+    assert (least := load(plain).encoder.least_documents[0]) > 2
+    assert f"terms in fewer than {least} documents were left out" in said
     held, encoder = [], plus.Plus.encoder
     monkeypatch.setattr(plus.Plus, "encoder", lambda *a: held.append(len(a[1])) or encoder(*a))
-    monkeypatch.setattr(sieve, "SMALL_BYTES", 10**9 if layers == 1 else 2000 * repeats)
+    monkeypatch.setattr(sieve, "_ONE_LAYER_BYTES", 10**9 if layers == 1 else 20_000 * repeats)
     for chunk, jobs in ((1500, 2), (9000, 1)):
         large(chunk)
         cli("train", file, "--preset", "plus", "-o", sifted, "--jobs", jobs)
@@ -57,6 +60,12 @@ def test_the_sieve_changes_no_answer_of_an_estimator(reviews, large, monkeypatch
     assert np.array_equal(
         CompactClassifier(preset="plus").fit(texts, stars).predict_proba(texts), plain
     )
+
+
+def test_many_unordered_classes_keep_fewer_terms():
+    tasks = (2, True), (39, False), (100, True), (100, False)
+    least = [METHODS["plus"].method(*task).features.least_documents(7_000_000) for task in tasks]
+    assert least == [2, 2, 2, 10]
 
 
 def test_counts_over_some_terms_remember_the_others():

@@ -21,6 +21,7 @@ _BAR = 20
 _STRONGEST = 6
 _MILD, _STRONG = 0.15, 0.45
 _NEGLIGIBLE = 0.005
+_LISTED_CLASSES = 10
 
 
 def explain(
@@ -53,7 +54,10 @@ def explain(
         warn(f"This explains the name itself. For the file's text, use `- < {text}`.")
     if found.too_short:
         warn(f"This text is {short_advice(model)}")
-    chances = ", ".join(f"{name}: {p:.1%}" for name, p in found.probabilities.items())
+    listed = list(found.probabilities.items())
+    if many := len(listed) > _LISTED_CLASSES:
+        listed = sorted(listed, key=lambda item: -item[1])[: _LISTED_CLASSES // 2]
+    chances = ", ".join(f"{name}: {p:.1%}" for name, p in listed) + ", ..." * many
     show_line(f"Prediction: {found.prediction}  ({chances})")
     if note := model.threshold_note():
         show_line(note)

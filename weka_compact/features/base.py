@@ -36,6 +36,11 @@ class Encoder(ABC):
         """The `terms`, as counts know them."""
         return Terms.of(self.terms)
 
+    @property
+    def least_needed(self) -> int:
+        """The documents that a term needed because the corpus is large; otherwise 1."""
+        return 1
+
     def __getstate__(self) -> dict[str, Any]:
         """Without what is cached: a key's hash is no part of any format."""
         cached = {n for n in vars(self) if isinstance(getattr(type(self), n, 0), cached_property)}

@@ -94,6 +94,10 @@ class GeneralPlus(Scored):
     def terms(self) -> pa.StringArray:
         return self.index.spelt()
 
+    @property
+    def least_needed(self) -> int:
+        return self.plus.least_needed
+
     def _spread(self, part: int, values: np.ndarray) -> np.ndarray:
         """The values of plus's terms (0) or the lexicon's (1), with 0 for the other terms."""
         spread = np.zeros(len(self.index), values.dtype)
@@ -145,7 +149,7 @@ class General(Features):
         plus, general = self.plus.encoder(terms, tally), self.lexicon
         if general.known_share(plus.index, plus.tally[0]) < ENGLISH:
             general = general.only(np.zeros(0, int))
-        elif plus.least_documents[0] > 1:
+        elif plus.least_needed > 1:
             # The rarer terms of a large corpus never reach the learner, so no new text has them.
             general = general.only(np.flatnonzero(plus.index.find(general.index) >= 0))
         return GeneralPlus(plus, general)

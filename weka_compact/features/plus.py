@@ -28,6 +28,7 @@ from weka_compact.text.terms import Terms
 ORDERS = ("words", "pairs", "triples")
 MAX_TERMS = 1_000_000
 PAIRS_PER_DOCUMENT = 3_300_000  # see `Plus.least_documents`
+_CLASSES_PER_STEP = 20
 REACH = 2.5  # the outermost bins' centres
 # Weights and features are whole multiples of 1/_UNIT, so that sums are exact in any order: a fold
 # by subtraction is then untouched by its test labels, and no result depends on chunk boundaries.
@@ -57,17 +58,26 @@ def _bins(targets: int) -> int:
 
 @dataclass(frozen=True)
 class Plus(Features):
-    """`smoothing` is in documents of average weight, and w is (distinct terms) ** -length_power."""
+    """`smoothing` is in documents of average weight, and w is (distinct terms) ** -length_power.
+
+    A `strictness` of n leaves out rare terms as if the corpus were n times its size.
+    """
 
     smoothing: float = 4.0
     length_power: float = 0.5
+    strictness: int = 1
+
+    @classmethod
+    def of_task(cls, classes: int, ordered: bool) -> "Plus":
+        """A term has a count for each unordered class, so with many classes fewer are kept."""
+        return cls(strictness=1 if ordered else max(classes // _CLASSES_PER_STEP, 1))
 
     def width(self, classes: int, ordered: bool) -> int:
         targets = 1 if ordered or classes == 2 else classes
         return targets * (2 * len(ORDERS) + _bins(targets))
 
     def least_documents(self, pairs: int) -> int:
-        return max(pairs // PAIRS_PER_DOCUMENT, 1)
+        return max(self.strictness * pairs // PAIRS_PER_DOCUMENT, 1)
 
     def weights(self, counts: Counts) -> np.ndarray:
         return np.maximum(counts.distinct(), 1) ** -float(self.length_power)
@@ -130,13 +140,20 @@ class PlusLexicon(Scored):
     smoothing: float
     least_documents: tuple[int, ...]
 
+    @property
+    def least_needed(self) -> int:
+        return self.least_documents[0]
+
     @cached_property
     def _order_of(self) -> np.ndarray:
         return self.index.orders.clip(max=len(ORDERS)) - 1
 
     @cached_property
     def _scores(self) -> np.ndarray:
-        return self._score(self.tally[1], self.tally[2:], self.priors[:, None])
+        scores = np.empty(self.tally[2:].shape)
+        for row, towards, prior in zip(scores, self.tally[2:], self.priors, strict=True):
+            row[:] = self._score(self.tally[1], towards, prior)
+        return scores
 
     def _score(self, weight: np.ndarray, towards: np.ndarray, priors: np.ndarray) -> np.ndarray:
         m = self.smoothing

@@ -14,7 +14,7 @@ from weka_compact.bridge import forks  # noqa: F401 (it must be watching before 
 from weka_compact.bridge.formulas import Formula, Matrix, Softmax
 from weka_compact.bridge.learners import LOGISTIC, Learner
 from weka_compact.bridge.releases import find_release
-from weka_compact.errors import InputError, LearnerError
+from weka_compact.errors import InputError, JavaError, LearnerError
 from weka_compact.models.hyperplane import Hyperplane
 from weka_compact.parallel import ForkSafeLock
 
@@ -86,7 +86,16 @@ class WekaPredictor:
         return vars(self)["_trained"]
 
     def probabilities(self, rows: Matrix) -> np.ndarray:
-        return (self.formula or self.trained()).probabilities(rows)
+        if self.formula:
+            return self.formula.probabilities(rows)
+        try:
+            trained = self.trained()
+        except JavaError as error:
+            raise JavaError(
+                f"{error} This model needs Java because an earlier version saved it, or because "
+                "of its --learner. One trained now with a preset's own learner does not."
+            ) from None
+        return trained.probabilities(rows)
 
     def instances(self) -> Any:
         """The training rows, as Java's `Instances`."""

@@ -139,15 +139,15 @@ def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
     conjugate gradients."""
     learner = "weka.classifiers.functions.Logistic -R 25" + " -C -M 100" * (classes > 6)
     in_parts = classes > _FEW_CLASSES and not ordered and options.learner is None
-    block = Plus().width(classes, ordered) // classes if in_parts else 0
-    return Supervised(Plus(), options.learner_or(learner), ordered and classes > 2, block)
+    plus = Plus.of_task(classes, ordered)
+    block = plus.width(classes, ordered) // classes if in_parts else 0
+    return Supervised(plus, options.learner_or(learner), ordered and classes > 2, block)
 
 
 def _general(ready: Callable[[], Ready], options: Options, classes: int, ordered: bool) -> Anchored:
     plus = _plus(options, classes, ordered)
-    return Anchored(
-        ready().features(), plus.learner, plus.least_squares, plus.class_block, ready=ready()
-    )
+    features = dataclasses.replace(ready().features(), plus=Plus.of_task(classes, ordered))
+    return Anchored(features, plus.learner, plus.least_squares, plus.class_block, ready=ready())
 
 
 def general_recipes(ready: Callable[[], Ready] = shipped) -> dict[str, Recipe]:

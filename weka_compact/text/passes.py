@@ -10,7 +10,7 @@ import pyarrow as pa
 
 from weka_compact.parallel import Progress, in_order
 from weka_compact.text.counts import Analyser, Counts, chunks, stack
-from weka_compact.text.sieve import OTHERS, SMALL_BYTES, Sieve, Sketch
+from weka_compact.text.sieve import OTHERS, Sieve, Sketch
 from weka_compact.text.terms import Register
 from weka_compact.text.tokens import PackedWords
 
@@ -18,6 +18,7 @@ T = TypeVar("T")
 Least = Callable[[int], int]  # the documents that a term needs, given the (document, term) pairs
 
 _AHEAD = 4  # chunks, which keep the threads busy while the caller works
+_PAIRS_PER_BYTE = 0.5  # roughly; it decides only whether a sieve is worth its pass
 _PACKED_BYTES = 160_000_000  # of text, whose words are kept from the first pass for the second
 
 
@@ -85,7 +86,7 @@ class Passes:
         """Run `count` with a sieve that passes every term in `least` documents. It gives its
         result, and the number of pairs that it met."""
         size = sum(source.text_bytes for source in sources)
-        if size <= SMALL_BYTES or least(size * len(self.analyser.orders)) == 1:
+        if least(int(_PAIRS_PER_BYTE * size)) == 1:
             return count(None)[0]
 
         def sketched() -> Sketch:

@@ -17,11 +17,11 @@ from weka_compact.text.tokens import Words
 
 # Stands for all the terms that were left out. A tally has their sums under it.
 OTHERS = Terms.of(strings([""]))
-SMALL_BYTES = 16_000_000  # of text, all of whose terms fit in memory
 
 _BITS = 23
 _FIRST_PAIR = np.uint64(1 << 62)
 _LAYERS = np.array([4, 0xD6E8FEB86659FD93, 0xA0761D6478BD642F, 0xE7037ED1A0B428DB], np.uint64)
+_ONE_LAYER_BYTES = 160_000_000  # of text
 _PASSING = 30  # a layer lets about one rare term in so many through
 _DISTINCT = 0.7  # of the occurrences in reviews, at least so many are their document's first
 _adding = ForkSafeLock()
@@ -37,7 +37,7 @@ class Sketch:
     """Occurrences by layer and bucket. A corpus of more `text_bytes` gets more layers."""
 
     def __init__(self, orders: tuple[int, ...], text_bytes: int) -> None:
-        layers = math.ceil(math.log(max(3 * text_bytes / SMALL_BYTES, 2), _PASSING))
+        layers = math.ceil(math.log(max(_PASSING * text_bytes / _ONE_LAYER_BYTES, 2), _PASSING))
         kind = np.uint32 if text_bytes < 2**31 else np.uint64
         self.sums = np.zeros((min(layers, len(_LAYERS)), 1 << _BITS), kind)
         self.orders, self.occurrences = orders, 0
