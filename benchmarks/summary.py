@@ -2,8 +2,10 @@
 
 import csv
 import datetime
+import multiprocessing
 import tempfile
 from collections.abc import Iterator, Sequence
+from concurrent.futures import ProcessPoolExecutor
 from functools import cache
 from itertools import chain, zip_longest
 from pathlib import Path
@@ -28,6 +30,7 @@ from weka_compact.summary.sides import sides_of
 HOTELS = "hotel-reviews"
 TRAINING, HELD_OUT = 10_000, 30_000
 GROUPS, MONTHS, EACH = 100, 12, 200
+SIZES = 100_000, 300_000
 PLANTED = (
     "The {0} was terrible.",
     "We were very disappointed with the {0}.",
@@ -176,38 +179,49 @@ def features(seeds: int) -> None:
     show_table(["Product", "Use", "First ten", "Complaints", "Praise", "Frequent words"], rows, 2)
 
 
+def _write_inputs(folder: Path) -> None:
+    _hotels()[0].save(folder / "plus")
+    texts, random = data_prep.load(HOTELS).texts, np.random.RandomState(1)
+    for size in SIZES:
+        with (folder / f"{size}.csv").open("w", encoding="utf-8", newline="") as sink:
+            writer = csv.writer(sink)
+            writer.writerow(["hotel", "date", "text"])
+            for row in range(size):
+                day = datetime.date(2024, 1, 1) + datetime.timedelta(random.randint(366))
+                writer.writerow([random.randint(GROUPS), day, texts[row % len(texts)]])
+
+
 def speed(seeds: int) -> None:
-    texts, random = data_prep.load(HOTELS, progress=True).texts, np.random.RandomState(1)
+    """A child's peak memory starts at its parent's, so this part goes first, with no corpus."""
     rows = []
-    with tempfile.TemporaryDirectory() as folder:
-        model, file, page, labelled = (
-            Path(folder, n) for n in ("m.wcm", "r.csv", "p.html", "l.csv")
-        )
-        _hotels()[0].save(model)
-        for size, runs in ((100_000, 3), (300_000, 1)):
-            with file.open("w", encoding="utf-8", newline="") as sink:
-                writer = csv.writer(sink)
-                writer.writerow(["hotel", "date", "text"])
-                for row in range(size):
-                    day = datetime.date(2024, 1, 1) + datetime.timedelta(random.randint(366))
-                    writer.writerow([random.randint(GROUPS), day, texts[row % len(texts)]])
-            asked = "--by", "hotel", "--when", "date", "-o", page, "--table", Path(folder, "n.csv")
+    with tempfile.TemporaryDirectory() as name:
+        folder = Path(name)
+        with ProcessPoolExecutor(1, multiprocessing.get_context("spawn")) as pool:
+            pool.submit(_write_inputs, folder).result()
+        asked = "--by", "hotel", "--when", "date", "--table", folder / "numbers.csv"
+        for model, size, runs in (
+            (folder / "plus", SIZES[0], 3),
+            (folder / "plus", SIZES[1], 1),
+            (Path("general"), SIZES[0], 3),
+        ):
+            given = model, folder / f"{size}.csv", "-o"
             commands = {
-                "predict": processes.python("weka_compact", "predict", model, file, "-o", labelled),
-                "summarise": processes.python("weka_compact", "summarise", model, file, *asked),
+                "predict": ("predict", *given, folder / "labelled.csv"),
+                "summarise": ("summarise", *given, folder / "page.html", *asked),
             }
-            costs = processes.in_turns(commands, runs)
-            for name, cost in costs.items():
+            lines = {key: processes.python("weka_compact", *line) for key, line in commands.items()}
+            costs = processes.in_turns(lines, runs)
+            for command, cost in costs.items():
                 figures = f"{cost.seconds:.1f}", f"{cost.seconds / costs['predict'].seconds:.2f}"
-                rows.append([name, f"{size:,}", *figures, f"{cost.megabytes:.0f}"])
-    show_table(["Command", "Reviews", "Seconds", "Against predict", "Peak MB"], rows)
+                rows.append([command, model.name, f"{size:,}", *figures, f"{cost.megabytes:.0f}"])
+    show_table(["Command", "Model", "Reviews", "Seconds", "Against predict", "Peak MB"], rows, 2)
 
 
-PARTS = {part.__name__: part for part in (changes, shares, planted, features, speed)}
+PARTS = {part.__name__: part for part in (speed, changes, shares, planted, features)}
 
 
 def main(parts: Annotated[list[str] | None, Argument()] = None, seeds: int = 200) -> None:
-    """PARTS are any of changes, shares, planted, features and speed. Default: all."""
+    """PARTS are any of speed, changes, shares, planted and features. Default: all."""
     for name in parts or PARTS:
         if name not in PARTS:
             raise unknown_name("part", name, PARTS)

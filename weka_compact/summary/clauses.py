@@ -72,8 +72,9 @@ class ClauseReader:
         scores.cumsum(dtype=float, out=running[1:])
         tone = np.diff(running[starts]) / np.sqrt(np.diff(starts).clip(4)) + REVIEW_WEIGHT * review
         # It is good reviews that say "my only complaint", so a lexicon of reviews scores it well.
-        gripes = (roles == WordRole.GRIPE.value).nonzero()[0]
-        gripes = starts.searchsorted(np.setdiff1d(gripes, words.negated), "right") - 1
+        announces = roles == WordRole.GRIPE.value
+        announces[words.negated] = False
+        gripes = starts.searchsorted(announces.nonzero()[0], "right") - 1
         tone[gripes] = tone[gripes].clip(max=-CLEAR_TONE)
         side = np.sign(tone) * (np.abs(tone) >= CLEAR_TONE)
 

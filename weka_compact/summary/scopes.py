@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import cached_property
 from typing import NamedTuple
 
 import numpy as np
@@ -70,6 +71,11 @@ class Scopes:
     def width(self) -> int:
         return 2 * len(self.candidates)
 
+    @cached_property
+    def _in_a_name(self) -> np.ndarray:
+        count = len(self.candidates)
+        return np.bincount(self.own_names[:-1] % max(count, 1), minlength=count) > 0
+
     def sizes(self) -> np.ndarray:
         return np.bincount(self.of_document[self.of_document >= 0], minlength=len(self.numbers))
 
@@ -80,7 +86,11 @@ class Scopes:
         clause, topics = passage.mentions.clause[at], topics[at]
         documents = passage.clauses.document[clause]
         keys = self.groups[documents].astype(np.int64) * len(self.candidates) + topics
-        kept = self.own_names[self.own_names.searchsorted(keys)] != keys
+        suspects = self._in_a_name.take(topics).nonzero()[0]
+        kept = np.ones(len(keys), bool)
+        kept[suspects] = (
+            self.own_names[self.own_names.searchsorted(keys[suspects])] != keys[suspects]
+        )
         columns = 2 * topics + passage.clauses.praises[clause]
         return at[kept], columns[kept], documents[kept]
 
