@@ -39,7 +39,7 @@ def test_a_preset_alone_has_the_same_results(cli, sample_file, preset, method):
 def test_text_too_large_for_plus_gets_a_warning_with_the_way_out(cli, sample_file, monkeypatch):
     command = "evaluate", sample_file, "--folds", 2
     assert "GB of memory" not in cli(*command).err
-    monkeypatch.setattr(evaluate, "memory", lambda: 20 * sample_file.stat().st_size)
+    monkeypatch.setattr(evaluate, "memory", lambda: 10 * sample_file.stat().st_size)
     assert "Add --alone" in cli(*command).err
     assert "GB of memory" not in cli(*command, "--alone").err
     assert "evaluate a part of the text" in cli(*command, "--preset", "plus").err

@@ -112,7 +112,7 @@ class Stack:
         filled = slice(self.cells, self.cells + m.nnz)
         if filled.stop > len(self._data):
             self._resize(filled.stop + filled.start // 8)
-        self._data[filled] = m.data.clip(max=np.iinfo(self._data.dtype).max)
+        np.minimum(m.data, np.iinfo(self._data.dtype).max, self._data[filled], casting="unsafe")
         self.cells = filled.stop
         self._columns[filled] = m.indices if ours else numbers.take(m.indices)
         self._lengths.append(np.diff(m.indptr))
