@@ -212,6 +212,17 @@ def test_models_of_format_1_open_whole(name):
     assert probabilities(model, expected["texts"]) == pytest.approx(np.array(expected[name]))
 
 
+@pytest.mark.parametrize("name", ["thesis", "ratings", "plus", "general"])
+def test_models_of_format_2_open_whole(name):
+    expected = json.loads((FIXTURES / "model-2.json").read_text())
+    model = model_file.load(FIXTURES / f"model-2-{name}.wcm")
+    predicted, chances = model.predict(model.count(expected["texts"]))
+    assert predicted.tolist() == expected[name]["predicted"]
+    assert chances == pytest.approx(np.array(expected[name]["probabilities"]), abs=1e-12)
+    assert not model.predictor.needs_java
+    assert (model.threshold is not None) == (name == "thesis")
+
+
 def test_a_step_of_migration_is_all_that_a_renamed_field_needs(trained, monkeypatch):
     path = trained()
     expected = probabilities(model_file.load(path))
