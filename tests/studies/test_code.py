@@ -23,7 +23,12 @@ print(Job("", SimpleNamespace(digest=""), None, []).signature)
 
 @pytest.mark.parametrize(
     ("file", "moves"),
-    [("features/plus.py", True), ("bridge/java/helper-3.9.jar", True), ("cli/main.py", False)],
+    [
+        ("features/plus.py", True),
+        ("files/labels.py", True),
+        ("bridge/java/helper-3.9.jar", True),
+        ("cli/main.py", False),
+    ],
 )
 def test_a_change_to_a_methods_code_changes_the_signature(tmp_path, file, moves):
     copy = shutil.copytree(PACKAGE, tmp_path / "weka_compact")
@@ -39,6 +44,12 @@ def test_a_change_to_a_methods_code_changes_the_signature(tmp_path, file, moves)
 
 def test_methods_are_made_of_those_rooms_alone():
     graph = grimp.build_graph("weka_compact", cache_dir=None)
+    # A model file records the version, which a fold's signature holds too. The package's other
+    # names are imported only on demand, so that one line reaches none of them.
+    edge = {"importer": "weka_compact.models.file", "imported": "weka_compact"}
+    lines = [found["line_contents"] for found in graph.get_import_details(**edge)]
+    assert lines == ["from weka_compact import __version__"]
+    graph.remove_import(**edge)
     rooms = {module.split(".")[1] for module in graph.modules if "." in module}
     reached = {
         room

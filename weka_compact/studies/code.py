@@ -10,7 +10,7 @@ import numpy as np
 import scipy
 
 _PACKAGE = Path(__file__).parent.parent
-ROOMS = ("adaptation", "bridge", "features", "measures", "models", "text")
+ROOMS = ("adaptation", "bridge", "features", "files", "measures", "models", "text")
 
 
 def digest_of(files: Iterable[Path], *more: str) -> str:
