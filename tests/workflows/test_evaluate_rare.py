@@ -107,3 +107,14 @@ def test_train_says_which_method_it_used_unless_told(cli, sample_file, tmp_path)
     [line] = hints()
     assert "thesis's method" in line and "--preset plus" in line
     assert not hints("--preset=thesis") and not hints("--label=domain")
+
+
+def test_it_mentions_general_for_english_and_warns_of_tiny_folds(cli, reviews, table_file):
+    rows = [[r["stars"], r["text"]] for r in reviews if r["stars"] == "1"][:6]
+    rows += [[r["stars"], r["text"]] for r in reviews if r["stars"] == "5"][:6]
+    output = cli("evaluate", table_file(["label", "text"], rows), "--folds=3")
+    assert "add --preset general" in output.err and "has only 4 to test on" in output.err
+    assert pasted(output)[0] == "train"
+    rows = [[label, text[::-1]] for label, text in rows]
+    output = cli("evaluate", table_file(["label", "text"], rows), "--folds=2")
+    assert "add --preset general" not in output.err and "to test on" not in output.err

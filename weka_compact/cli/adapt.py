@@ -123,6 +123,11 @@ def adapt(
                 warn("No method beats always giving the commoner label. Label more documents.")
         elif not material.obstacle(recipes[method]):
             show(*adapt_page.what_applies(material, recipes, method))
+            if sources:
+                say(
+                    "For English reviews, leaving out --source, or --method "
+                    "general-self-training, is usually more accurate."
+                )
     recipe = recipes[method]
     with progress() as report:
         report("Learning", 0, 0)

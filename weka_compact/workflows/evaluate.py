@@ -7,11 +7,14 @@ from contextlib import nullcontext
 from dataclasses import dataclass
 from typing import Any
 
+import numpy as np
 import pyarrow as pa
 
 from weka_compact.bridge.releases import BUNDLED
 from weka_compact.errors import WekaCompactError
+from weka_compact.features.general import ENGLISH
 from weka_compact.models.coverage import known_words, mostly_unknown
+from weka_compact.models.general import shipped
 from weka_compact.models.recipes import METHODS, PRESET_OPTIONS, RARE, Recipe
 from weka_compact.parallel import memory
 from weka_compact.studies.designs import Design
@@ -20,6 +23,7 @@ from weka_compact.studies.folder import ResultFolder
 from weka_compact.studies.outline import SOURCE, DatasetOutline, Outline, Role, signature_of
 from weka_compact.studies.result import Result
 from weka_compact.studies.study import Study, grid, run_study
+from weka_compact.text.documents import Documents
 from weka_compact.workflows.duplicates import copies_in, copies_warning
 from weka_compact.workflows.evaluation_measures import RareScores, leading_measure, task_measures
 from weka_compact.workflows.evaluation_rows import first_round
@@ -28,6 +32,7 @@ from weka_compact.workflows.overlap import seen_by_lexicon
 from weka_compact.workflows.training_set import TrainingSet, sampling_note
 
 _SURELY = 0.85
+_LEAST_TESTED = 5  # documents in a fold
 _PHRASES = "plus", "general"
 _PLUS_BYTES = 8  # of memory for each byte of text, as measured on the hotel reviews
 
@@ -58,9 +63,11 @@ class Evaluation:
         return "accuracy" if undefined else leading
 
     def best(self, methods: Iterable[str]) -> str:
-        """Of those that ran. A tie goes to the chosen preset."""
+        """Of those that ran. A tie goes to the chosen preset, unless that is general, which ties
+        with plus when it has fallen back to it."""
         ran = sorted(
-            set(methods) & self.results.keys(), key=lambda m: (m != self.study.baseline, m)
+            set(methods) & self.results.keys(),
+            key=lambda m: (m == "general", m != self.study.baseline, m),
         )
         return max(
             ran, key=lambda m: merit(self.measure, self.results[m].measures[self.measure].value)
@@ -144,14 +151,38 @@ def evaluate(
         )
     scoring = fold.train if fold.scoring is None else fold.scoring
     encoder = main.recipe.method().features.fit(data.documents, scoring)
+    if training.ordered and "general" not in results and _in_english(data.documents):
+        notes.append(
+            "The general preset was not run. On English sentiment it is usually the most "
+            "accurate, above all with few labels: add --preset general."
+        )
+    if study.baseline == "general":
+        dataset.runner.progress("Searching the lexicon's sources for these texts", 0, 0)
     warnings = [
         training.imbalance(),
+        _too_few(min(len(split.test) for split in splits), given=bool(training.test)),
         copies_warning(copies, splits) if copies else None,
         seen_by_lexicon(training.parts) if study.baseline == "general" else None,
         mostly_unknown(*known_words(encoder, data.documents.counts.rows(fold.test))),
     ]
     return Evaluation(
         dataset, study, signature, results, predictions, rankings, notes, [*filter(None, warnings)]
+    )
+
+
+def _in_english(documents: Documents) -> bool:
+    counts = documents.counts
+    holding = np.asarray(counts.presence().sum(axis=0))
+    return shipped().lexicon.known_share(counts.terms, holding) >= ENGLISH
+
+
+def _too_few(tested: int, given: bool) -> str | None:
+    if tested >= _LEAST_TESTED:
+        return None
+    advice = "Label more documents." if given else "Label more documents, or use fewer --folds."
+    return (
+        f"{'The test file' if given else 'A fold'} has only {tested} to test on, which is too few "
+        f"documents for the measures to mean much, least of all those of ranking. {advice}"
     )
 
 
@@ -166,7 +197,7 @@ def memory_warning(dataset: FileDataset, study: Study) -> str | None:
     ):
         return None
     advice = (
-        "If this run is killed, evaluate a part of the text; `train` needs far less."
+        "If this run is killed, evaluate a part of the text; training needs far less."
         if study.baseline in _PHRASES
         else "Add --alone to leave plus out, which is also far quicker."
     )
