@@ -204,3 +204,28 @@ def test_a_topic_that_goes_with_sentiment_gets_no_anchors(sample):
     model = CompactClassifier(preset="general").fit(texts[:150], topic[:150])
     assert (model.model_.encoder.direction, len(model.model_.predictor.labels)) == (1, 150)
     assert model.score(texts[150:], topic[150:]) > 0.9
+
+
+def test_a_stray_file_is_said_to_hide_the_ready_model(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    Path("general").write_text("notes")
+    with pytest.raises(InputError, match="hides the ready model"):
+        file.load(Path("general"))
+
+
+def test_a_guessed_order_favours_neither_direction():
+    log_odds, high = np.array([0.5, -0.5]), np.array([False, True])
+    assert [direction(log_odds, each, guessed=True) for each in (high, ~high)] == [-1, 1]
+
+
+def test_train_says_which_way_the_labels_point(cli, sample, table_file):
+    def said(rows):
+        path = table_file(["label", "text"], rows)
+        return cli("train", path, "--preset=general", "-o", path.with_name("m.wcm")).err
+
+    rows = [[("refund", "keep")[int(up)], text] for text, up in zip(*sample, strict=True)][:40]
+    sure = said(rows)
+    assert "'keep' is the favourable" in sure and "upside down" not in sure
+    vague = [["keep", "the room"], ["keep", "a table"], ["refund", "a room"], ["refund", "a door"]]
+    assert "favourable label with --positive" in said(vague)
+    assert "was left out" in said([[label, t.lower().translate(_CIPHER)] for label, t in rows])

@@ -46,6 +46,7 @@ def train(
     learning.start_java(once)
     from weka_compact.files.labelled import HOLD_BYTES, open_labelled
     from weka_compact.models.file import MODEL_FILE, save
+    from weka_compact.models.general import finding
     from weka_compact.models.threshold import Goal, costs
     from weka_compact.studies.cluster import connect
     from weka_compact.workflows.thresholds import train_for
@@ -78,6 +79,11 @@ def train(
             "This used the thesis's method, the default. --preset plus is usually more accurate, "
             "and so is --preset general."
         )
+    found, doubt = finding(model, training.task.guessed)
+    if found:
+        say(found)
+    if doubt:
+        warn(doubt)
     if note := model.threshold_note():
         say(note)
         say(costs(model.about["threshold"]))

@@ -67,7 +67,7 @@ class _Parameters:
         labels, positions = read_labels(y, self.positive, self.order, self.unordered)
         task = len(labels.task.classes), labels.task.kind != "nominal"
         check_rating(recipe.options.rating, *task)
-        method = recipe.method(*task)
+        method = recipe.with_order(labels.task.guessed).method(*task)
 
         def least(pairs: int) -> int:
             return method.features.least_documents(int(share * pairs))

@@ -96,6 +96,11 @@ def load(path: Path) -> Model:
     except PermissionError:
         raise
     except _DAMAGE:
+        if str(path) == READY_MODEL.stem:
+            raise InputError(
+                f"The file named {path} in this folder hides the ready model, and cannot be opened "
+                "as a model itself. Rename or remove it."
+            ) from None
         raise InputError(
             f"{path} is damaged, or is not a weka-compact model. Check that the model comes first "
             "in the command. Otherwise copy it again, or make a new one with `weka-compact train`."

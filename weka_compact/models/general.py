@@ -30,6 +30,8 @@ _ANCHORING = 100_000  # anchor rows × labels
 _UNANCHORED = 2000  # labels
 _SETTLED = 200  # labels
 _PRIOR = {1: 0.67, -1: 0.03, 0: 0.3}  # of each direction; labels are usually put in rising order
+_GUESSED = {1: 0.35, -1: 0.35, 0: 0.3}  # an alphabetical order favours neither way
+_SURE = 20  # the odds on a direction, against its reverse
 _TO_DOUBT = 20  # labels; fewer teach so little that the lexicon is the better bet on any task
 _SLOPES = np.array([0.5, 1.0])
 _GOLDEN = (5**0.5 - 1) / 2
@@ -90,17 +92,48 @@ def shipped() -> Ready:
     return Ready.of(file.load(file.READY_MODEL))
 
 
-def direction(log_odds: np.ndarray, high: np.ndarray) -> int:
+def _evidence(log_odds: np.ndarray, high: np.ndarray, guessed: bool, way: int) -> float:
+    margins = way * _SLOPES[:, None, None] * log_odds + _SHIFTS[:, None]
+    fits = -np.logaddexp(0, -np.where(high, 1, -1) * margins).sum(axis=2) - _SHIFTS**2 / 2
+    return np.logaddexp.reduce(fits, axis=None) + np.log((_GUESSED if guessed else _PRIOR)[way])
+
+
+def direction(log_odds: np.ndarray, high: np.ndarray, guessed: bool = False) -> int:
     """The likeliest of three accounts of which labels are `high`: they follow the ready model's
     log odds (1), follow them in reverse (−1), or owe nothing to them (0)."""
-    signs = np.where(high, 1, -1)
+    ways = (1, -1, 0) if len(high) >= _TO_DOUBT else (1, -1)
+    return max(ways, key=functools.partial(_evidence, log_odds, high, guessed))
 
-    def evidence(way: int) -> float:
-        margins = way * _SLOPES[:, None, None] * log_odds + _SHIFTS[:, None]
-        fits = -np.logaddexp(0, -signs * margins).sum(axis=2) - _SHIFTS**2 / 2
-        return np.logaddexp.reduce(fits, axis=None) + np.log(_PRIOR[way])
 
-    return max((1, -1, 0) if len(high) >= _TO_DOUBT else (1, -1), key=evidence)
+def _high(labels: np.ndarray, classes: int) -> np.ndarray:
+    return labels > (0 if classes == 2 else labels.mean())
+
+
+def finding(model: Model, guessed: bool) -> tuple[str | None, str | None]:
+    """What the preset made of the labels that a model was just trained on, and any warning."""
+    encoder, classes = model.encoder, model.classes
+    if not isinstance(encoder, GeneralPlus):
+        return None, None
+    if not len(encoder.general.terms):
+        return "The general lexicon knows too few of these words, so it was left out.", None
+    if len(classes) > 2 and not model.ordered:
+        return None, None
+    if not (way := encoder.direction):
+        return "These labels seem to owe nothing to sentiment, so the lexicon adds little.", None
+    low, high = (classes[0], classes[-1])[::way]
+    note = f"By the general lexicon, {high!r} is the favourable label and {low!r} the unfavourable."
+    assert isinstance(model.predictor, WekaPredictor)
+    own = slice(min(model.about["learner_rows"], model.about["documents"]))  # anchors follow
+    log_odds = shipped().log_odds(np.asarray(model.predictor.rows)[own, -len(NAMES) :])
+    highs = _high(model.predictor.labels[own], len(classes))
+    chosen, reverse = (_evidence(log_odds, highs, guessed, each) for each in (way, -way))
+    if chosen - reverse >= np.log(_SURE):
+        return note, None
+    remedy = "Name the favourable label with --positive, or label" if guessed else "Label"
+    return note, (
+        f"The labels leave it unsure which way they point, so the model may be upside down. "
+        f"{remedy} more documents."
+    )
 
 
 @dataclass(frozen=True, kw_only=True)
@@ -109,6 +142,7 @@ class Anchored(Supervised):
     ready model's training rows, fewer as the labels grow, if the labels agree with the lexicon."""
 
     ready: Ready
+    guessed: bool = False  # the order of the classes is only alphabetical
 
     def fit_rows(self, encoder: Encoder, rows: Matrix, labels: np.ndarray, of: Documents) -> Fitted:
         assert isinstance(encoder, GeneralPlus) and isinstance(rows, np.ndarray)
@@ -117,7 +151,7 @@ class Anchored(Supervised):
             return super().fit_rows(encoder, rows, labels, of)
         own, general = np.hsplit(rows, [-len(NAMES)])
         log_odds = self.ready.log_odds(general)
-        way = direction(log_odds, labels > (0 if classes == 2 else labels.mean()))
+        way = direction(log_odds, _high(labels, classes), self.guessed)
         encoder = dataclasses.replace(encoder, direction=way)
         # More documents may have scored plus's terms than the learner gets.
         known = max(len(labels), int(encoder.plus.tally[0].max(initial=0)))

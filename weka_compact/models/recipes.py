@@ -81,6 +81,7 @@ class Recipe:
     takes: tuple[str, ...] = ()
     terms: Analyser = dataclasses.field(default_factory=Analyser)
     options: Options = dataclasses.field(default_factory=Options)
+    guessed: bool = False  # the order of the classes is only alphabetical
 
     def changed(self, **changes: Any) -> "Recipe":
         """The same method under other options. None changes nothing."""
@@ -90,6 +91,9 @@ class Recipe:
             raise InputError(f"--{name.replace('_', '-')} {whose}is no setting of {self.name}.")
         return dataclasses.replace(self, options=dataclasses.replace(self.options, **changes))
 
+    def with_order(self, guessed: bool) -> "Recipe":
+        return dataclasses.replace(self, guessed=guessed)
+
     def analyser(self, of_corpus: str = "any-script") -> Analyser:
         """A corpus's tokeniser serves, unless the user or the method has chosen another."""
         own = of_corpus if self.terms.tokeniser == "unicode" else self.terms.tokeniser
@@ -97,6 +101,8 @@ class Recipe:
 
     def method(self, classes: int = 2, ordered: bool = True) -> Any:
         method = self.build(self.options, classes, ordered)
+        if self.guessed and isinstance(method, Anchored):
+            method = dataclasses.replace(method, guessed=True)
         if self.options.rating and ordered and classes > 2 and isinstance(method, Supervised):
             return dataclasses.replace(method, least_squares=self.options.rating == "expected")
         return method

@@ -65,7 +65,7 @@ class TrainingSet:
         check_rating(changes.get("rating"), len(self.task.classes), self.ordered)
         recipe = preset_named(preset or ("thesis" if self.ordered else "plus")).changed(**changes)
         recipe.method(len(self.task.classes), self.ordered)
-        return recipe
+        return recipe.with_order(self.task.guessed)
 
     @property
     def rarest(self) -> int:
@@ -82,11 +82,11 @@ class TrainingSet:
             return None
         sizes = np.bincount(self.labels)
         largest, smallest = sizes.argmax(), self.rarest
-        remedy = " `train --recall 0.9` finds more of the rare class." * (len(sizes) == 2)
+        remedy = " Training with --recall 0.9 finds more of the rare class." * (len(sizes) == 2)
         return (
             f"The classes are imbalanced: {sizes[largest]:,} documents are "
             f"{self.task.classes[largest]!r} and {sizes[smallest]:,} are "
-            f"{self.task.classes[smallest]!r}. Judge by recall per class, not accuracy alone."
+            f"{self.task.classes[smallest]!r}. Accuracy alone would flatter a model."
             f"{remedy}"
         )
 
