@@ -112,7 +112,7 @@ class Stack:
         filled = slice(self.cells, self.cells + m.nnz)
         if filled.stop > len(self._data):
             self._resize(filled.stop + filled.start // 8)
-        np.minimum(m.data, np.iinfo(self._data.dtype).max, self._data[filled], casting="unsafe")
+        np.minimum(m.data, np.iinfo(self._data.dtype).max, out=self._data[filled], casting="unsafe")
         self.cells = filled.stop
         self._columns[filled] = m.indices if ours else numbers.take(m.indices)
         self._lengths.append(np.diff(m.indptr))
