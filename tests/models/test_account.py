@@ -81,3 +81,8 @@ def test_a_long_text_is_summed_up_and_the_rows_still_add_up(cli, fit, reviews, t
     *parts, total = map(float, re.findall(r"^ *([+-]\d\S+)", brief.split("By word")[1], re.M))
     assert sum(parts) == pytest.approx(total, abs=0.005 * (len(parts) + 1))
     assert "strong lean of" in cli("explain", tmp_path / "m", text, "--features").out
+
+
+def test_a_price_or_an_address_does_not_end_a_sentence():
+    text = "I did not pay $3.50 at www.shop.com for this. It broke."
+    assert len(CompactClassifier.load("general").explain(text).account.sentences) == 2

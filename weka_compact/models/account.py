@@ -104,6 +104,12 @@ def _mean_gradient(start: np.ndarray, change: np.ndarray, values: np.ndarray) ->
     return shares / 2 @ (chances * (np.nan_to_num(values) - expectation(chances, values)[:, None]))
 
 
+def _ends_a_sentence(before: str, word: str, after: str) -> bool:
+    """Not the point of a price, or of an address."""
+    inner = (before.isdigit() and after.isdigit()) or before == "www" or after in ("com", "org")
+    return word in _STOPS and not (word == "." and inner)
+
+
 def _sentences(tokens: list[Tokens], parts: dict[str, float]) -> list[tuple[str, float]]:
     """A term's part is shared equally among the times that it occurs, and among its words."""
     words = tokens[0].words()
@@ -116,7 +122,8 @@ def _sentences(tokens: list[Tokens], parts: dict[str, float]) -> list[tuple[str,
         each = own[runs.ids] / np.bincount(runs.ids)[runs.ids] / length
         for offset in range(length):
             shares[offset : offset + len(each)] += each
-    stops = np.array([word in _STOPS for word in words])
+    bare = ["", *(word.removeprefix(NEGATED) for word in words), ""]
+    stops = np.array([_ends_a_sentence(*bare[at : at + 3]) for at in range(len(words))])
     starts = np.flatnonzero(np.append(True, stops[:-1] & ~stops[1:]))
     ends = [*starts[1:], len(words)]
     texts = (" ".join(words[start:end]) for start, end in zip(starts, ends, strict=True))
