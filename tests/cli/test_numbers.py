@@ -19,6 +19,7 @@ REQUIRED = {
     "train": "x -o m",
     "evaluate": "x",
     "predict": "m x",
+    "summarise": "m x",
     "study": "x",
     "adapt": "--source x --target x -o m",
 }

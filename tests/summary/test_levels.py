@@ -117,6 +117,20 @@ def test_a_small_group_does_not_top_the_ranking_by_chance(small):
     assert max(one.total.share.value for one in rest) == 1
 
 
+@pytest.mark.parametrize("seed", range(3))
+def test_among_groups_that_are_all_alike_the_tiny_ones_do_not_lead(seed):
+    random = np.random.RandomState(seed)
+    groups = np.repeat(np.arange(120), [*[40] * 20, *random.randint(1, 8, 100)])
+    _, *ranked = levels(np.full(len(groups), 0.2), random, groups)
+    assert all(one.total.documents == 40 or one.standing > 0 for one in ranked[:10])
+
+
+def test_a_small_group_leads_when_it_is_clearly_worse():
+    groups = np.repeat(np.arange(4), [300, 300, 300, 15])
+    _, first, *_ = levels(np.where(groups == 3, 1, 0.2), np.random.RandomState(1), groups)
+    assert (first.group, first.standing) == (3, 1)
+
+
 @pytest.mark.parametrize(
     ("first", "last", "step", "codes"),
     [

@@ -38,6 +38,32 @@ def numbers(cli, table_file):
     return run
 
 
+@pytest.mark.parametrize(
+    "text",
+    [
+        *("No comment", "(no comments)", "N/A", "None.", "-", "[deleted]", "👍"),
+        "There are no comments available for this review",
+        "The user didn't write a review, and has left just a rating.",
+    ],
+)
+def test_a_text_that_says_nothing_moves_no_share(numbers, rows, text):
+    clean, _ = numbers(rows)
+    padded, said = numbers(rows + [[rows[0][0], rows[0][1], text]] * 60)
+    assert [row["negative_share"] for row in padded] == [row["negative_share"] for row in clean]
+    assert f"60 rows have {'no word' if text == '👍' else 'only a placeholder'}" in said
+
+
+def test_a_short_review_is_no_placeholder(numbers, rows):
+    short = "No good", "None of it was hot", "No comment needed, superb", "Bad"
+    _, said = numbers(rows + [[rows[0][0], rows[0][1], text] for text in short])
+    assert "Summarised 724 of 724" in said
+
+
+def test_python_takes_one_column_of_groups(restaurants):
+    with pytest.raises(InputError, match="one column"):
+        summarise("general", restaurants, by=["branch", "date"])
+
+
 def test_one_command_gives_the_answer_the_page_and_the_numbers(cli, restaurants, tmp_path):
     page, table = tmp_path / "page.html", tmp_path / "numbers.csv"
     for _ in range(2):  # the outputs may replace their own kind

@@ -55,7 +55,8 @@ def ranking_chart(
 ) -> Plot:
     """A row for each mark, and a dashed line at the reference."""
     labels = [_fitted(mark.label, 22) for mark in marks]
-    left, right = 14 + _LETTER * max(map(_columns, labels)), _WIDTH - 48
+    # Two letters to spare, as a short name may be all wide ones.
+    left, right = 14 + _LETTER * (2 + max(map(_columns, labels))), _WIDTH - 48
     top, bottom = 44, 44 + _ROW * len(marks)
     parts = []
     for tick in axis.ticks:

@@ -42,6 +42,9 @@ class Question:
     date_order: str | None = None
 
     def __post_init__(self) -> None:
+        for name, column in (("by", self.by), ("when", self.when)):
+            if not isinstance(column, str | None):
+                raise InputError(f"`{name}` takes the name of one column, not {column!r:.40}.")
         check_unit(self.period)
         check_order(self.date_order)
         if self.when is None and (self.period or self.date_order):
@@ -137,8 +140,11 @@ def _rows(count: int) -> str:
 def _row_notes(scanned: Scanned, question: Question) -> list[str]:
     written = scanned.written
     notes = [f"Summarised {written.sum():,} of {len(written):,} rows."]
-    if empty := int((~written).sum()):
+    standing_in = scanned.seen["placeholders"]
+    if empty := int((~written).sum()) - standing_in:
         notes.append(f"{_rows(empty)} no text: left out.")
+    if standing_in:
+        notes.append(f"{_rows(standing_in)} only a placeholder, such as 'No comment': left out.")
     if question.by and (loose := int((scanned.groups[written] < 0).sum())):
         notes.append(f"{_rows(loose)} no group in {question.by!r}: counted only under everyone.")
     return notes
@@ -160,7 +166,7 @@ def _warnings(scanned: Scanned, model: Model, english: bool) -> list[str]:
     seen, found = scanned.seen, []
     many = _WORTH_A_WARNING * len(scanned.probabilities)
     if seen["blind"] > many:
-        found.append(f"{_rows(seen['blind'])} no word that the model knows.")
+        found.append(f"{_rows(seen['blind'])} no word that the model knows, and so move no figure.")
     if seen["short"] > many:
         found.append(f"{_rows(seen['short'])} a text {short_advice(model)}")
     if warning := mostly_unknown(seen["known"], seen["words"]):

@@ -88,7 +88,10 @@ def _worst(digest: Digest) -> Iterator[Paragraph]:
         why = f" It {about} {_topics(special or topics, 3)}." if topics else ""
         more = len(worse) - _NAMED if rank == _NAMED - 1 else 0
         rest = f" {counted(more, 'more group')} did clearly worse than the rest." * (more > 0)
-        text = f"{digest.name(one)}, {stated(one.total)}.{why}{rest}"
+        since = ""
+        if (change := one.changed) and not change.worse:
+            since = f" over the whole time, though {figure(change.after)} since it got better"
+        text = f"{digest.name(one)}, {stated(one.total)}{since}.{why}{rest}"
         yield Paragraph(text, "Next worst:" if rank else "Worst:")
     if not worse:
         first = digest.groups[0]
@@ -129,8 +132,8 @@ def _no_change(digest: Digest) -> Paragraph:
     tested = [(one.change.z, one) for one in (*digest.groups, digest.everyone) if one.change]
     if not tested:
         return Paragraph(
-            f"That needs {FEWEST} reviews before some date and {FEWEST} after it, in different "
-            f"{digest.periods and digest.periods.unit}s.",
+            f"That needs {FEWEST} reviews before some {digest.periods and digest.periods.unit}, "
+            f"and {FEWEST} from then on.",
             "Too few reviews to look for a change.",
         )
     z, nearest = max(tested, key=lambda pair: pair[0])

@@ -8,7 +8,7 @@ import numpy as np
 
 from weka_compact.summary.changes import LEVEL, allowing_for_all, likeliest_step
 from weka_compact.summary.likelihood import Gauge, likelihood_ratios, overall_mix
-from weka_compact.summary.ranking import against_the_rest, at_least_as_bad
+from weka_compact.summary.ranking import against_the_rest, worst_first
 from weka_compact.summary.sides import Sides
 
 EVERYONE = -1
@@ -85,7 +85,7 @@ def measure_levels(
         return [everyone]
     curves = np.array([curve for _, curve in found[1:]])
     standings = against_the_rest(curves)
-    ranked = np.lexsort((-at_least_as_bad(curves), -standings))
+    ranked = worst_first(curves, np.array([one.total.documents for one in others]), standings)
     return [everyone, *(dataclasses.replace(others[i], standing=int(standings[i])) for i in ranked)]
 
 

@@ -5,6 +5,7 @@ import numpy as np
 from weka_compact.summary.changes import LEVEL, allowing_for_all, two_sided
 from weka_compact.summary.likelihood import ANGLES, POINTS, contrast, peaks
 
+SMALL = 20  # documents
 _SPREADS = np.geomspace(0.01, 0.6, 16)  # of the groups' true values, as angles
 _SURE = 0.05  # a group is ranked by the value that it is worse than, but for this chance
 
@@ -27,6 +28,15 @@ def at_least_as_bad(curves: np.ndarray) -> np.ndarray:
     bounds = [np.interp(_SURE * row[-1], row, np.arange(POINTS)) for row in below]
     # A huge group's curve falls between two points of the grid, so its top breaks the tie.
     return np.array(bounds) + peaks(curves)[0] / 100
+
+
+def worst_first(curves: np.ndarray, sizes: np.ndarray, standings: np.ndarray) -> np.ndarray:
+    """Where the groups hardly differ, their bounds do too, and a few harsh reviews would lead. So a
+    small group that is not clearly worse than the rest comes after the worse half of the others."""
+    bounds, small = at_least_as_bad(curves), sizes < SMALL
+    middle = np.inf if small.all() else np.median(bounds[~small])
+    capped = np.where(small & (standings <= 0), np.minimum(bounds, middle), bounds)
+    return np.lexsort((-bounds, small, -capped, -standings))
 
 
 def against_the_rest(curves: np.ndarray) -> np.ndarray:

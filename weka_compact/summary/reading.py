@@ -1,5 +1,6 @@
 """The one pass over the reviews. Of each, memory keeps its probabilities, group and day."""
 
+import dataclasses
 from collections import Counter
 from collections.abc import Iterable
 from dataclasses import dataclass
@@ -17,6 +18,7 @@ from weka_compact.summary.clauses import ClauseReader, Passage
 from weka_compact.summary.glossary import WordTally
 from weka_compact.summary.groups import GroupNames
 from weka_compact.summary.mentions import Sighted
+from weka_compact.summary.placeholders import placeholders
 from weka_compact.summary.sides import Sides
 from weka_compact.summary.spool import Spool
 from weka_compact.text.arrays import take
@@ -62,18 +64,27 @@ def scan(
     spool: Spool,
     progress: Progress,
 ) -> Scanned:
+    single = dataclasses.replace(model.analyser, orders=(1,))
+
     def judge(item: tuple[int, ReviewBatch]) -> _Judged:
         place, batch = item
-        written = has_text(batch.texts)
+        filled = has_text(batch.texts)
+        written = filled & ~placeholders(batch.texts)
         texts = batch.texts if written.all() else take(batch.texts, written.nonzero()[0])
-        counts = model.analyser.count_chunk(texts)
+        counts = model.count_chunk(texts)
         features = model.encoder.transform(counts)
         probabilities = (
             model.classify(features)[1] if len(texts) else np.zeros((0, len(model.classes)))
         )
-        known, words = (0, 0) if place % _CHECK_EVERY else known_words(model.encoder, counts)
+        known, words = (
+            (0, 0)
+            if place % _CHECK_EVERY
+            else known_words(model.encoder, single.count_chunk(texts))
+        )
         seen = Counter(known=int(known), words=int(words))
-        seen["blind"] = int((abs(features).sum(axis=1) == 0).sum())
+        blind = abs(features).sum(axis=1) == 0
+        probabilities[blind] = sides.trained_mix  # which says nothing either way
+        seen["blind"], seen["placeholders"] = int(blind.sum()), int((filled & ~written).sum())
         seen["short"] = int(too_short(model, counts).sum())
         dates = None if batch.dates is None else read_dates(batch.dates)
         read = reader.read(texts, probabilities @ sides.tones)
