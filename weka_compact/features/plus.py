@@ -48,7 +48,9 @@ def _add_rows(matrix: sp.csr_array, shares: np.ndarray, tally: np.ndarray) -> No
     """Add each row's shares to every term that it has."""
     for rows, cells, starts in row_blocks(matrix, _TALLIED_AT_ONCE):
         held = np.ones(starts[-1], np.int64), matrix.indices[cells], starts
-        tally += (sp.csc_array(held, (matrix.shape[1], len(starts) - 1)) @ shares[rows]).T
+        documents = sp.csc_array(held, (matrix.shape[1], len(starts) - 1))
+        for total, share in zip(tally, shares[rows].T, strict=True):
+            total += documents @ share  # SciPy is quicker with one vector at a time
 
 
 def _bins(targets: int) -> int:

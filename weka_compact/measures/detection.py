@@ -6,7 +6,6 @@
 from dataclasses import dataclass
 
 import numpy as np
-from scipy.special import betaincinv
 
 
 @dataclass(frozen=True, eq=False)
@@ -57,6 +56,8 @@ def calibration(
 
 def share_interval(hits: np.ndarray | int, total: np.ndarray | int) -> tuple[np.ndarray, ...]:
     """Jeffreys's 95% interval for a share."""
+    from scipy.special import betaincinv  # a slow import, which most commands can do without
+
     low, high = (betaincinv(hits + 0.5, total - hits + 0.5, tail) for tail in (0.025, 0.975))
     return np.where(hits == 0, 0, low), np.where(hits == total, 1, high)
 

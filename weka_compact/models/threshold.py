@@ -11,7 +11,6 @@ from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
-from scipy.special import expit
 
 from weka_compact.errors import InputError
 from weka_compact.files.labels import Task
@@ -109,7 +108,7 @@ class HeldOut:
             return self.probabilities
         (mean, deviation), (own_mean, own_deviation) = spread, self.spread
         odds = mean + (_log_odds(self.probabilities) - own_mean) * deviation / own_deviation
-        return expit(np.column_stack([-odds, odds]))
+        return np.exp(-np.logaddexp(0, np.column_stack([odds, -odds])))
 
 
 def _log_odds(probabilities: np.ndarray) -> np.ndarray:

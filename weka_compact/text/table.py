@@ -32,13 +32,13 @@ class KeyTable:
         """Each key's number, or −1."""
         slots, held, shift = self._arrays
         at = _homes(keys, shift)
-        numbers = slots.take(at)
-        other = ((held.take(numbers) != keys) & (numbers >= 0)).nonzero()[0]
+        numbers = slots.take(at, mode="wrap")  # NumPy's quickest mode, even where nothing wraps
+        other = ((held.take(numbers, mode="wrap") != keys) & (numbers >= 0)).nonzero()[0]
         at, keys = at.take(other), keys.take(other)
         while len(other):
             at += 1
             found = numbers[other] = slots.take(at, mode="wrap")
-            again = ((held.take(found) != keys) & (found >= 0)).nonzero()[0]
+            again = ((held.take(found, mode="wrap") != keys) & (found >= 0)).nonzero()[0]
             other, at, keys = other.take(again), at.take(again), keys.take(again)
         return numbers
 
