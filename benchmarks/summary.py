@@ -139,6 +139,33 @@ def shares(seeds: int) -> None:
     show_table(["Model, reviews", "True", "Counted", "Estimated", "Worst error", "Within 2"], rows)
 
 
+def ratings(seeds: int) -> None:
+    """Each of 20 groups tilts the corpus's mix of stars its own way, or has a mix at random."""
+    corpus = data_prep.load(HOTELS, progress=True)
+    train, test, _ = np.split(shuffled(len(corpus.texts), seed=1), [TRAINING, TRAINING + HELD_OUT])
+    stars = np.array(corpus.classes, float)[corpus.labels]
+    plus = CompactClassifier(preset="plus").fit([corpus.texts[r] for r in train], stars[train])
+    judged = _probabilities(plus.model_, [corpus.texts[row] for row in test])
+    steps, sizes = np.unique(stars[test], return_counts=True)
+    pools = [np.flatnonzero(stars[test] == step) for step in steps]
+    groups, rows = np.arange(20).repeat(EACH), []
+    for case in ("tilted", "at random"):
+        errors, held = [], []
+        for random in map(np.random.RandomState, range(seeds)):
+            tilted = sizes * np.exp(np.outer(random.normal(0, 0.4, 20), steps))
+            mixes = tilted if case == "tilted" else random.dirichlet([2] * len(steps), 20)
+            mixes /= mixes.sum(axis=1, keepdims=True)
+            drawn = np.concatenate([random.choice(len(steps), EACH, p=mix) for mix in mixes])
+            picked = [pools[step][random.randint(len(pools[step]))] for step in drawn]
+            undated = np.full(len(groups), -1)
+            for one in measure_levels(judged[picked], sides_of(plus.model_), groups, undated)[1:]:
+                value, low, high = one.total.headline
+                errors.append(abs(value - (truth := mixes[one.group] @ steps)))
+                held.append(low <= truth <= high)
+        rows.append([case, f"{np.mean(errors):.2f}", f"{np.mean(held):.1%}"])
+    show_table(["Groups' mixes", "Mean error, in stars", "Intervals that hold the truth"], rows)
+
+
 def planted(seeds: int) -> None:
     """A sentence is added to a quarter of one group's negative reviews, among 20 groups."""
     plus, texts, negative = _hotels()
@@ -217,11 +244,11 @@ def speed(seeds: int) -> None:
     show_table(["Command", "Model", "Reviews", "Seconds", "Against predict", "Peak MB"], rows, 2)
 
 
-PARTS = {part.__name__: part for part in (speed, changes, shares, planted, features)}
+PARTS = {part.__name__: part for part in (speed, changes, shares, ratings, planted, features)}
 
 
 def main(parts: Annotated[list[str] | None, Argument()] = None, seeds: int = 200) -> None:
-    """PARTS are any of speed, changes, shares, planted and features. Default: all."""
+    """PARTS are any of speed, changes, shares, ratings, planted and features. Default: all."""
     for name in parts or PARTS:
         if name not in PARTS:
             raise unknown_name("part", name, PARTS)

@@ -41,6 +41,13 @@ def test_a_month_or_a_quarter_is_its_first_day(cell):
     assert read(cell) == ["2024-04-01"]
 
 
+@pytest.mark.parametrize(
+    "cell", ["1970-01-01", "1969-12-31 16:00", "01/01/1970", "0", "1900-01-01", "9999-12-31"]
+)
+def test_what_an_export_writes_for_no_date_is_in_no_period(cell):
+    assert read("2024-03-25", "2024-03-26", cell)[2] == UNREADABLE
+
+
 def test_a_later_date_settles_the_order_of_earlier_ones():
     assert read("03/04/2024", "2024-03-04", "13/04/2024")[:2] == ["2024-04-03", "2024-03-04"]
     assert read("03/04/2024", "04/13/2024")[0] == "2024-03-04"

@@ -32,6 +32,25 @@ def test_sentences_keep_every_character():
     assert documents.tolist() == [0, 0, 0, 0, 2, 2, 3]
 
 
+def test_html_breaks_part_sentences_and_entities_do_not():
+    sentences, documents = sentences_of(strings(["Fish &amp; chips.<br /><BR>Cold</p>", "<p>Ok"]))
+    wanted = ["Fish &amp; chips.", "<br />", "<BR>", "Cold", "</p>", "<p>", "Ok"]
+    assert (sentences.to_pylist(), documents.tolist()) == (wanted, [0] * 5 + [1] * 2)
+
+
+def test_html_is_neither_a_topic_nor_quoted(reviews):
+    texts = ["Awful.<br /><br />The &quot;sauna&quot; was filthy.<br />Never again."] * 20
+    found = topics(with_more(reviews, texts))
+    assert not {"br", "quot"} & {word for name in found for word in name.split()}
+    assert not any("<br" in topic["example_1"] for topic in found.values())
+
+
+def test_the_findings_single_out_a_group_that_is_not_among_the_worst(restaurants):
+    found = summarise("general", restaurants, by="branch", when="date").findings
+    [line] = [line for line in found if line.startswith("Complaints also single out:")]
+    assert "Airport for parking" in line and line.count(" for ") == 1
+
+
 def test_each_branch_is_known_for_its_own_things(restaurants):
     found = summarise("general", restaurants, by="branch", when="date")
     assert {"cold soup", "waiting"} == set(list(topics(found, "Station Road", "rose"))[:2])

@@ -136,7 +136,7 @@ def test_every_row_is_accounted_for(numbers, rows):
         "1 row has no text",
         "1 row has no group in 'branch'",
         "1 row has no date in 'date'",
-        "1 row has a date that cannot be read, such as 'soon'",
+        "1 row has a date that cannot be used, such as 'soon'",
     ):
         assert note in said
     totals = {row["group"]: row["documents"] for row in table if not row["period"]}

@@ -64,6 +64,7 @@ def read_dates(cells: pa.StringArray) -> DatedCells:
     distinct = short.dictionary_encode()
     readings = [_readings(cell) for cell in distinct.dictionary.to_pylist()]
     days = np.array(readings, np.int32).reshape(-1, 3)[to_numpy(distinct.indices)]
+    days[(days == 0) | (days == -1)] = UNREADABLE  # a Unix time of 0, in any zone, stands for none
     by_day, by_month, by_year = days.T
     kinds = {
         "unreadable": (days == UNREADABLE).all(axis=1),

@@ -22,7 +22,10 @@ _PARTICULAR = 7  # at most, so that the commonest are there too
 
 
 class Pick(NamedTuple):
-    """`compared` is the topic's share of the other documents, or of those before the change."""
+    """`compared` is the topic's share of the other documents, or of those before the change.
+
+    A particular topic's `margin` is above 0 if it is so even after allowing for all the groups.
+    """
 
     scope: Scope
     column: int
@@ -30,6 +33,7 @@ class Pick(NamedTuple):
     share: float
     compared: float | None
     particular: bool
+    margin: float = -np.inf
 
 
 def pick_topics(scopes: Scopes, counts: sp.csr_array, series: list[Series]) -> Iterator[Pick]:
@@ -47,14 +51,14 @@ def pick_topics(scopes: Scopes, counts: sp.csr_array, series: list[Series]) -> I
         own, size = of(scope)
         for side in (COMPLAINT, PRAISE):
             rest = everyone[side] - own[side]
-            special = _particular(own[side], own[1 - side], rest, (size, population - size), sure)
-            usual = _commonest(own[side] * sure, own[1 - side], special)
+            sides = own[side], own[1 - side]
+            special = _particular(*sides, rest, (size, population - size), sure, len(series))
+            usual = _commonest(own[side] * sure, own[1 - side], [*special])
             for topic in [*special, *usual]:
                 elsewhere = float(rest[topic] / (population - size)) if population > size else None
                 found = int(own[side, topic])
-                yield Pick(
-                    scope, 2 * topic + side, found, found / size, elsewhere, topic in special
-                )
+                standing = topic in special, special.get(topic, -np.inf)
+                yield Pick(scope, 2 * topic + side, found, found / size, elsewhere, *standing)
         if change := one.changed:
             side, scope = COMPLAINT if change.worse else PRAISE, Scope(one.group, "after")
             (before, earlier), (after, later) = of(Scope(one.group, "before")), of(scope)
@@ -80,8 +84,10 @@ def _particular(
     rest: np.ndarray,
     sizes: tuple[int, int],
     sure: np.ndarray,
-) -> list[int]:
-    """Topics in more of a group's documents than of the others', which have those `sizes`.
+    groups: int,
+) -> dict[int, float]:
+    """Topics in more of a group's documents than of the others', which have those `sizes`, and
+    their margins.
 
     A topic must also make up more of its complaints, or a group would get every topic merely for
     having more of them. The bar allows for the number of topics tried.
@@ -90,11 +96,13 @@ def _particular(
     leans = (own >= opposite) | (own * float(opposite.sum()) >= _LEANING * opposite * own.sum())
     tested = np.flatnonzero((own >= _FEWEST_TESTED) & leans)
     if not len(tested) or not rest.any():
-        return []
+        return {}
     z = _excess(own[tested], own.sum(), rest[tested], rest.sum()) - _DOUBT * ~sure[tested]
-    z *= _excess(own[tested], sizes[0], rest[tested], sizes[1]) >= Z95
-    bar = NormalDist().inv_cdf(1 - LEVEL / np.count_nonzero(own))
-    return tested[_top(z, bar, _PARTICULAR)].tolist()
+    by_documents = _excess(own[tested], sizes[0], rest[tested], sizes[1])
+    z *= by_documents >= Z95
+    bar, among_all = (-NormalDist().inv_cdf(LEVEL / np.count_nonzero(own) / n) for n in (1, groups))
+    margins = np.minimum(z, by_documents) - among_all
+    return {int(tested[at]): float(margins[at]) for at in _top(z, bar, _PARTICULAR)}
 
 
 def _excess(found: np.ndarray, size: int, others: np.ndarray, other_size: int) -> np.ndarray:

@@ -153,7 +153,7 @@ def _row_notes(scanned: Scanned, question: Question) -> list[str]:
 def _date_notes(days: np.ndarray, column: str, stray: str | None) -> list[str]:
     faults = {
         NO_DATE: f"no date in {column!r}",
-        UNREADABLE: f"a date that cannot be read, such as {listing([stray or ''])}",
+        UNREADABLE: f"a date that cannot be used, such as {listing([stray or ''])}",
     }
     return [
         f"{_rows(count)} {fault}: counted in the totals, but in no period."

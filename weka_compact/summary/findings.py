@@ -70,7 +70,7 @@ def findings(digest: Digest) -> list[Paragraph]:
     if everyone.total.rating:
         overall += f", with {percent(everyone.total.share.value)} negative"
     found = [*changes, *_worst(digest)] if digest.changes() else [*_worst(digest), *changes]
-    found.append(Paragraph(f"{overall}.", "Overall:"))
+    found += [*_standing_out(digest), Paragraph(f"{overall}.", "Overall:")]
     for side, lead in ((COMPLAINT, "Complaints:"), (PRAISE, "Praise:")):
         topics = _topics(digest.about(everyone, side), _LISTED)
         found.append(Paragraph(f"{topics or 'no topic comes up in two reviews'}.", lead))
@@ -100,6 +100,27 @@ def _worst(digest: Digest) -> Iterator[Paragraph]:
             f"{len(digest.groups):,} groups that could be chance.",
             "No group is clearly worse than the rest.",
         )
+
+
+def _standing_out(digest: Digest) -> Iterator[Paragraph]:
+    """A group that is not among the worst can still have a trouble of its own."""
+    named = [one for one in digest.groups if one.standing > 0][:_NAMED]
+    found = []
+    for one in digest.groups:
+        told = {topic.name for topic in digest.reasons(one)}
+        topics = [t for t in digest.about(one, COMPLAINT) if t.margin > 0 and t.name not in told]
+        if topics and all(one is not other for other in named):
+            found.append((topics[0], digest.name(one)))
+    found.sort(key=lambda pair: -pair[0].margin)
+    listed = [
+        f"{name} for {topic.name} ({percent(topic.share)} of its reviews, "
+        f"against {percent(topic.compared or 0)} elsewhere)"
+        for topic, name in found[:_NAMED]
+    ]
+    if more := len(found[_NAMED:]):
+        listed.append(counted(more, "more group"))
+    if listed:
+        yield Paragraph(f"{joined(listed)}.", "Complaints also single out:")
 
 
 def _changes(digest: Digest) -> Iterator[Paragraph]:

@@ -1,5 +1,7 @@
 """Cutting texts into sentences, without a copy."""
 
+import re
+
 import numpy as np
 import pyarrow as pa
 
@@ -8,6 +10,9 @@ from weka_compact.text.arrays import text_bytes
 _MARKS = bytes(c in b".!?;\n\x81\x82\x9f" for c in range(256))
 _WIDE_STOPS = [int.from_bytes(mark.encode()) for mark in "。！？"]
 _TITLES = [int.from_bytes(title) for title in (b" Mr", b"Mrs", b" Ms", b" Dr", b" St", b" vs")]
+# Of the HTML that scraped reviews keep, a break parts sentences, and an entity's ";" does not.
+_BREAKS = re.compile(rb"<(?:br|/?p|/?div|/?li) ?/?>", re.IGNORECASE)
+_ENTITY = re.compile(rb"&#?\w{2,8};")
 
 
 def sentences_of(texts: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
@@ -21,7 +26,9 @@ def sentences_of(texts: pa.StringArray) -> tuple[pa.StringArray, np.ndarray]:
     stops = (mark < 128) & ((following <= ord(" ")) | run_on | (mark == ord("\n")))
     stops &= ~np.isin(third << 16 | second << 8 | first, _TITLES)
     stops |= np.isin(second << 16 | first << 8 | mark, _WIDE_STOPS)
-    cuts = np.sort(np.concatenate([offsets, at[stops] - 2])).astype(np.int32)
+    stops &= ~np.isin(at + 1, [entity.end() for entity in _ENTITY.finditer(raw)])
+    breaks = np.array([tag.span() for tag in _BREAKS.finditer(raw)], int).ravel()
+    cuts = np.sort(np.concatenate([offsets, at[stops] - 2, breaks - 3])).astype(np.int32)
     cuts = cuts[np.append(True, cuts[1:] != cuts[:-1])]
     sentences = pa.StringArray.from_buffers(len(cuts) - 1, pa.py_buffer(cuts), buffer)
     return sentences, offsets.searchsorted(cuts[:-1], "right") - 1

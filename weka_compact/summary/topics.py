@@ -20,13 +20,14 @@ _DESCRIBING = {True: 0.03, False: 0.15}  # the share that a quality needs, by wh
 @dataclass(frozen=True)
 class Topic:
     """`documents` have it in a clause of its side. `compared` is its share of the other groups'
-    documents, or of those before a change."""
+    documents, or of those before a change. `Pick` explains the `margin`."""
 
     name: str
     documents: int
     share: float
     compared: float | None
     particular: bool
+    margin: float
     qualities: tuple[str, ...]
     quotes: tuple[str, ...]
 
@@ -67,7 +68,7 @@ def describe(
         quotes = sorted(merits, key=lambda text: quoted[pick.scope, text] - merits[text])[:QUOTES]
         quoted.update((pick.scope, text) for text in quotes)
         shown = tuple(_shortened(text, forms) for text in quotes)
-        numbers = pick.documents, pick.share, pick.compared, pick.particular
+        numbers = pick.documents, pick.share, pick.compared, pick.particular, pick.margin
         topic = Topic(name, *numbers, tuple(word for word, _ in said), shown)
         topics[pick.scope, pick.column % 2].append(topic)
     return dict(topics)

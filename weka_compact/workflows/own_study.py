@@ -245,7 +245,9 @@ def assemble(
         Experiment(
             outline.key(name, method, size),
             dataset,
-            _unseen(recipes[method], study.datasets[name].origin.corpus, rebuilder),
+            _unseen(recipes[method], study.datasets[name].origin.corpus, rebuilder).with_order(
+                isinstance(dataset, FileDataset) and dataset.training.task.guessed
+            ),
             dataclasses.replace(design, train_limit=size),
             ("auc", *ORDINAL_MEASURES),
         )
