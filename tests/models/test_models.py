@@ -1,5 +1,6 @@
 import csv
 import dataclasses
+import io
 import json
 import math
 import subprocess
@@ -290,3 +291,13 @@ def test_the_command_line_imports_neither_scikit_learn_nor_pandas(sample_file, t
     )
     output = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
     assert output == "set()\n"
+
+
+def test_fractions_that_recur_are_stored_whole_and_others_as_planes():
+    random = np.random.RandomState(1)
+    shares, sums = random.randint(40, size=(3000, 25)) / 97, random.rand(3000, 25)
+    with zipfile.ZipFile(io.BytesIO(), "w") as archive:
+        kinds = [
+            model_file._pack(rows, str(n), archive)["kind"] for n, rows in enumerate((shares, sums))
+        ]
+    assert kinds == ["array", "planes"]

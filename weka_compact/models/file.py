@@ -121,6 +121,12 @@ def _write(archive: zipfile.ZipFile, name: str, data: bytes) -> str:
     return name
 
 
+def _repeats(array: np.ndarray) -> bool:
+    """Fractions that recur, as the thesis's shares do, deflate better whole."""
+    sample = array.flat[:: 1 + array.size // 20_000]
+    return array.dtype.kind == "f" and 2 * len(np.unique(sample)) < len(sample)
+
+
 def _pack(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
     def parts(kind: str, fields: dict[str, Any]) -> dict[str, Any]:
         inner = {k: _pack(v, f"{name}/{k}".lstrip("/"), archive) for k, v in fields.items()}
@@ -141,7 +147,7 @@ def _pack(value: Any, name: str, archive: zipfile.ZipFile) -> Any:
         )
     if isinstance(value, np.ndarray):
         node, buffer = {"kind": "array"}, io.BytesIO()
-        if value.size >= _PLANES_FROM:
+        if value.size >= _PLANES_FROM and not _repeats(value):
             node, value = {"kind": "planes", "numbers": value.dtype.kind}, members.planes(value)
         np.save(buffer, value, allow_pickle=False)
         return node | {"member": _write(archive, f"{name}.npy", buffer.getvalue())}
