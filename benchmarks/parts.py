@@ -33,6 +33,9 @@ def in_one_run(bench: Bench) -> dict[str, Trained]:
 
 def train(bench: Bench) -> Outcome:
     found = in_one_run(bench)
+    [found["plus, --min-documents 3"]] = bench.trained(
+        [PLUS], bench.whole, 1, "--min-documents", 3
+    ).values()
     if bench.before:
         found |= bench.trained([OLD_PLUS], bench.whole)
     plus, thesis, tfidf, fasttext = (found[who.name] for who in (PLUS, THESIS, TFIDF, FASTTEXT))

@@ -62,6 +62,20 @@ def test_the_sieve_changes_no_answer_of_an_estimator(reviews, large, monkeypatch
     )
 
 
+@pytest.mark.parametrize("preset", ["plus", "general"])
+def test_min_documents_takes_the_place_of_the_bound(cli, sample_file, tmp_path, large, preset):
+    def train(least, code=0):
+        options = "--preset", preset, "--min-documents", least, "-o", tmp_path / "m"
+        return cli("train", sample_file, *options, code=code).err
+
+    large()
+    for least in (1, 2, 30):
+        assert "were left out" not in train(least)
+        encoder = load(tmp_path / "m").encoder
+        assert getattr(encoder, "plus", encoder).tally[0].min() == least
+    assert "Lower --min-documents" in train(10**6, code=1)
+
+
 def test_many_unordered_classes_keep_fewer_terms():
     tasks = (2, True), (39, False), (100, True), (100, False)
     least = [METHODS["plus"].method(*task).features.least_documents(7_000_000) for task in tasks]

@@ -9,6 +9,8 @@ from pathlib import Path
 import numpy as np
 import pytest
 
+from weka_compact.studies.runner import Runner
+from weka_compact.workflows.own_study import assemble
 from weka_compact.workflows.study_file import read_study
 
 ROOT = Path(__file__).parents[2]
@@ -264,3 +266,14 @@ def test_the_example_studies_name_estimators_that_run(study, tmp_path):
     found = {key[1]: value for key, value in accuracies(study(HEAD + methods)).items()}
     assert found["plus"] == found["same"] != found["less estimator=ablations:words_alone"]
     assert np.min([*found.values()]) > 0.6
+
+
+def test_a_dataset_whose_order_is_alphabetical_tells_the_general_preset(tmp_path, table_file):
+    def guessed(*labels):
+        path = table_file(["label", "text"], [[labels[n % 2], f"text {n}"] for n in range(40)])
+        declared = f'[datasets.own]\nfile = "{path}"\n[methods.general]\npreset = "general"\n'
+        (tmp_path / "study.toml").write_text(declared)
+        _, experiments = assemble(read_study(tmp_path / "study.toml"), Runner(), print, print)
+        return experiments[0].recipe.method().guessed
+
+    assert guessed("keep", "refund") and not guessed("bad", "good")

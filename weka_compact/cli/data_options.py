@@ -75,7 +75,11 @@ MinCount = Annotated[
     int | None, Option(help=f"Score a word that occurs this often. Default: {defaults.MIN_COUNT}.")
 ]
 MinDocuments = Annotated[
-    int | None, Option(help=f"...in this many documents. Default: {defaults.MIN_DOCUMENTS}.")
+    int | None,
+    Option(
+        help=f"...in this many documents. Default: {defaults.MIN_DOCUMENTS}; for plus and general, "
+        "1, or more in a large corpus."
+    ),
 ]
 Tokeniser = Annotated[
     str | None,

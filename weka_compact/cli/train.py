@@ -89,8 +89,12 @@ def train(
         say(costs(model.about["threshold"]))
     if model.about["learner_rows"] < model.about["documents"]:
         say(sampling_note(model.about["learner_rows"]))
-    if (least := model.encoder.least_needed) > 1:
-        say(f"To bound the model's size, terms in fewer than {least:,} documents were left out.")
+    if (least := model.encoder.least_needed) > (learning.min_documents or 1):
+        advice = " A lower --min-documents keeps more." * (learning.min_documents is None)
+        say(
+            f"To bound the model's size, terms in fewer than {least:,} documents were left out."
+            f"{advice}"
+        )
     learner = recipe.method(len(model.classes)).learner.class_name.rpartition(".")[2]
     size = f" ({out.stat().st_size / 1000:,.0f} kB)" if out.is_file() else ""
     say(

@@ -62,24 +62,27 @@ def _bins(targets: int) -> int:
 class Plus(Features):
     """`smoothing` is in documents of average weight, and w is (distinct terms) ** -length_power.
 
-    A `strictness` of n leaves out rare terms as if the corpus were n times its size.
+    A `strictness` of n leaves out rare terms as if the corpus were n times its size, and
+    `min_documents` sets that bound outright.
     """
 
     smoothing: float = 4.0
     length_power: float = 0.5
     strictness: int = 1
+    min_documents: int | None = None
 
     @classmethod
-    def of_task(cls, classes: int, ordered: bool) -> "Plus":
+    def of_task(cls, classes: int, ordered: bool, min_documents: int | None = None) -> "Plus":
         """A term has a count for each unordered class, so with many classes fewer are kept."""
-        return cls(strictness=1 if ordered else max(classes // _CLASSES_PER_STEP, 1))
+        strictness = 1 if ordered else max(classes // _CLASSES_PER_STEP, 1)
+        return cls(strictness=strictness, min_documents=min_documents)
 
     def width(self, classes: int, ordered: bool) -> int:
         targets = 1 if ordered or classes == 2 else classes
         return targets * (2 * len(ORDERS) + _bins(targets))
 
     def least_documents(self, pairs: int) -> int:
-        return max(self.strictness * pairs // PAIRS_PER_DOCUMENT, 1)
+        return self.min_documents or max(self.strictness * pairs // PAIRS_PER_DOCUMENT, 1)
 
     def weights(self, counts: Counts) -> np.ndarray:
         return np.maximum(counts.distinct(), 1) ** -float(self.length_power)
@@ -116,6 +119,8 @@ class Plus(Features):
         least = 1 + int(np.argmax(with_at_least[1:] <= MAX_TERMS))
         least = max(least, self.least_documents(int(documents)))
         kept = np.flatnonzero(evidence >= least)
+        if self.min_documents and not len(kept):
+            raise InputError(f"No term is in {least:,} training documents. Lower --min-documents.")
         # The commonest come first, which packs small and keeps them together in the cache.
         kept = kept[np.argsort(-tally[0, kept], kind="stable")]
         spelt = terms.take(kept).spelt()

@@ -65,6 +65,7 @@ class Options:
 
 RARE = ("min_count", "min_documents")
 SCORING = ("score", "bins", *RARE)
+_PLUS = ("learner", "min_documents")
 PRESET_OPTIONS = (*SCORING, "tokeniser", "learner", "rating")
 
 
@@ -145,21 +146,22 @@ def _plus(options: Options, classes: int, ordered: bool) -> Supervised:
     conjugate gradients."""
     learner = "weka.classifiers.functions.Logistic -R 25" + " -C -M 100" * (classes > 6)
     in_parts = classes > _FEW_CLASSES and not ordered and options.learner is None
-    plus = Plus.of_task(classes, ordered)
+    plus = Plus.of_task(classes, ordered, options.min_documents)
     block = plus.width(classes, ordered) // classes if in_parts else 0
     return Supervised(plus, options.learner_or(learner), ordered and classes > 2, block)
 
 
 def _general(ready: Callable[[], Ready], options: Options, classes: int, ordered: bool) -> Anchored:
     plus = _plus(options, classes, ordered)
-    features = dataclasses.replace(ready().features(), plus=Plus.of_task(classes, ordered))
+    assert isinstance(plus.features, Plus)
+    features = dataclasses.replace(ready().features(), plus=plus.features)
     return Anchored(features, plus.learner, plus.least_squares, plus.class_block, ready=ready())
 
 
 def general_recipes(ready: Callable[[], Ready] = shipped) -> dict[str, Recipe]:
     """The methods that use the general lexicon, which `ready` gives when it is first needed."""
     return by_name(
-        Recipe("general", "--preset general", partial(_general, ready), ("learner",), ANALYSER),
+        Recipe("general", "--preset general", partial(_general, ready), _PLUS, ANALYSER),
         Recipe("ready", "the ready model, which reads no label", lambda *_: ready(), (), ANALYSER),
     )
 
@@ -182,7 +184,7 @@ _BAG = (*RARE, "learner", "counts")
 _PHRASES = Analyser("any-script-punctuation", (1, 2, 3), negation=True)
 METHODS = by_name(
     Recipe("compact", "the thesis's features", _compact, PRESET_OPTIONS),
-    Recipe("plus", "--preset plus", _plus, ("learner",), _PHRASES),
+    Recipe("plus", "--preset plus", _plus, _PLUS, _PHRASES),
     *general_recipes().values(),
     Recipe("bow", "word presence under SMO", partial(_bag, None), _BAG),
     Recipe("bow-chi2", "the top words by chi-squared", partial(_bag, "chi2"), (*_BAG, "top")),
