@@ -45,6 +45,7 @@ def main(
         "one": test[:1],
         **{str(size): train[:size] for size in sizes},
     }
+    folder.mkdir(parents=True, exist_ok=True)
     for name, rows in parts.items():
         with (folder / f"{name}.csv").open("w", encoding="utf-8", newline="") as file:
             writer = csv.writer(file)
