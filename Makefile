@@ -5,6 +5,7 @@ OUT ?= results
 BIN := $(VENV)/bin
 PIP := $(BIN)/python -m pip install --quiet --disable-pip-version-check
 RUN := $(BIN)/weka-compact
+PYTEST = -m pytest -n auto --maxprocesses 2 --dist loadfile $(ARGS)
 
 ifneq ($(wildcard ../shared/corpora),)
 export WEKA_COMPACT_MIRROR ?= $(abspath ../shared/corpora)
@@ -35,7 +36,7 @@ quickstart: install ## Reproduce one table in a minute or two
 	@$(RUN) quickstart --out "$(OUT)"
 
 test: $(VENV)/.dev ## Run the tests
-	$(BIN)/python -m pytest $(ARGS)
+	$(BIN)/python $(PYTEST)
 
 LOWEST_VENV ?= .venv-lowest
 NEWEST_VENV ?= .venv-newest
@@ -44,10 +45,10 @@ NEWEST_PYTHON ?= python3.15
 .PHONY: test-lowest test-newest
 
 test-lowest: $(LOWEST_VENV)/.done ## Run the tests on the lowest versions that pyproject.toml allows
-	$(<D)/bin/python -m pytest $(ARGS)
+	$(<D)/bin/python $(PYTEST)
 
 test-newest: $(NEWEST_VENV)/.done ## Run the tests on the newest Python that has wheels
-	$(<D)/bin/python -m pytest $(ARGS)
+	$(<D)/bin/python $(PYTEST)
 
 $(LOWEST_VENV)/.done: requirements/lowest.lock pyproject.toml
 	$(call test_environment,LOWEST_PYTHON)
